@@ -1,0 +1,11 @@
+"""The Celery app: `celery -A reader worker`. The database records what is due; a message only wakes a worker."""
+
+import os
+
+from celery import Celery
+
+# Without this line first, an installed copy serves pages and silently discards every task.
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reader.settings")
+
+app = Celery("whyshelf")
+app.config_from_object("django.conf:settings", namespace="CELERY")

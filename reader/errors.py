@@ -1,0 +1,2 @@
+class Refusal(Exception):
+    """Something cannot be done, and the message tells the reader why in one plain sentence."""

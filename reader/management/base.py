@@ -1,0 +1,48 @@
+"""What every command shares: the reader it acts for, and errors as one line."""
+
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from reader.errors import Refusal
+from reader.models import User
+
+
+def printable(text: str) -> str:
+    """One line that cannot steer a terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+class Command(BaseCommand):
+    requires_system_checks: list[str] = []  # they import every page, which triples the start-up time
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            return super().execute(*args, **options)
+        except (Refusal, OSError) as error:
+            raise CommandError(printable(str(error))) from error
+
+    def note(self, message: str) -> None:
+        self.stderr.write(printable(message), style_func=str)
+
+
+class UserCommand(Command):
+    """Subclasses implement `run`."""
+
+    def create_parser(self, *args: Any, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(*args, **kwargs)
+        parser.add_argument("--user", metavar="NAME", help="the reader to act for, if there are several")
+        return parser
+
+    def handle(self, *args: Any, user: str | None, **options: Any) -> None:
+        found = list((User.objects.filter(username=user) if user else User.objects.all())[:2])
+        if user and not found:
+            raise Refusal(f"There is no user called {user}.")
+        if not found:
+            raise Refusal("There is no account yet. Run `whyshelf serve` and open the link that it prints.")
+        if len(found) > 1:
+            raise Refusal("There are several users. Choose one with --user NAME.")
+        self.run(found[0], options)
+
+    def run(self, user: User, options: dict[str, Any]) -> None:
+        raise NotImplementedError

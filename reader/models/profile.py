@@ -1,0 +1,61 @@
+"""What a reader did and asked for. Everything else about their shelf is derived from these."""
+
+from django.db import models
+from django.utils import timezone
+
+from reader.models.users import User
+
+
+class Event(models.Model):
+    class Kind(models.TextChoices):
+        READ = "read"
+        SAVED = "saved"
+        LIKED = "liked"
+        SHARED = "shared"
+        DISLIKED = "disliked"
+        SKIPPED = "skipped"  # marked read in bulk, which says nothing about taste
+        SEPARATED = "separated"  # taken out of the story that it was grouped in
+
+    READ = (Kind.READ, Kind.SKIPPED)
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="events", db_index=False)
+    article = models.ForeignKey("Article", models.CASCADE, related_name="events")
+    kind = models.CharField(max_length=10, choices=Kind)
+    at = models.DateTimeField(default=timezone.now)
+    teaches = models.BooleanField(default=True)  # not while learning is paused, nor once forgotten
+    rank = models.IntegerField(null=True, blank=True)  # the article's place on the shelf at the time
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "article", "kind"], name="one_event_a_kind")]
+        indexes = [models.Index(fields=["user", "kind", "at"], name="event_history")]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.article_id}"
+
+
+class Adjustment(models.Model):
+    """A term that the reader has set: a feature's value, or the factor on a term that varies by card."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="adjustments", db_index=False)
+    key = models.TextField()
+    value = models.FloatField()
+    press = models.CharField(max_length=64, blank=True)  # which click set it, so a double click counts once
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "key"], name="one_adjustment_a_key")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Mute(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="mutes", db_index=False)
+    key = models.TextField()
+    folder = models.TextField(blank=True)  # empty: everywhere
+    until = models.DateTimeField(null=True, blank=True)  # null: for ever
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "key", "folder"], name="one_mute_a_place")]
+
+    def __str__(self) -> str:
+        return self.key

@@ -1,0 +1,48 @@
+from typing import Any
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models, transaction
+from django.db.models import F
+
+
+class User(AbstractUser):
+    """A reader and their preferences."""
+
+    time_zone = models.CharField(max_length=64, blank=True)
+    show_counts = models.BooleanField(default=True)
+    learning = models.BooleanField(default=True)
+
+    @transaction.atomic
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        adding = self._state.adding
+        super().save(*args, **kwargs)
+        if adding:
+            Shelf.objects.create(user=self)
+
+
+class ShelfQuerySet(models.QuerySet["Shelf"]):
+    @transaction.atomic(savepoint=False)
+    def outdate(self, *, events: bool = False) -> None:
+        """Call this in the transaction that changes anything a shelf is ranked or drawn from."""
+        # Locked in one order, so that two feeds with the same readers cannot deadlock.
+        locked = self.order_by("pk").select_for_update(of=["self"], no_key=True).values("pk")
+        Shelf.objects.filter(pk__in=locked).update(
+            version=F("version") + 1, events_version=F("events_version") + int(events)
+        )
+
+
+class Shelf(models.Model):
+    """How far one reader's cards lag behind the truth. Work is due wherever the versions differ."""
+
+    user = models.OneToOneField(User, models.CASCADE, primary_key=True)
+    version = models.BigIntegerField(default=1)
+    events_version = models.BigIntegerField(default=1)
+    ranked_version = models.BigIntegerField(default=0)
+    explained_version = models.BigIntegerField(default=0)
+    scored_at = models.DateTimeField(null=True)
+    candidates = models.IntegerField(default=0)
+
+    objects = ShelfQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"Shelf {self.pk}, version {self.version}"
