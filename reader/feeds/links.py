@@ -1,0 +1,41 @@
+"""Addresses as they are stored: absolute, http(s), without tracking parameters."""
+
+import re
+from urllib.parse import urljoin
+
+WEB = re.compile(r"https?://[^/?#\s]", re.I)
+TRACKING = re.compile(
+    r"(?:utm_\w+|mtm_\w+|pk_(?:campaign|kwd|keyword|medium|source|content)|at_(?:medium|campaign|custom\d)"
+    r"|ns_(?:mchannel|source|campaign|linkname|fee)|mc_[ce]id|_hs(?:enc|mi)|__hs(?:sc|tc|fp)|hsctatracking"
+    r"|(?:fb|g|d|y|ms|tw|tt|ys)cl(?:k)?id|[gw]braid|igshid|mkt_tok|vero_(?:id|conv)|oly_(?:anon|enc)_id"
+    r"|wt_z?mc|wt\.mc_id|xtor|_openstat|ck_subscriber_id|ml_subscriber(?:_hash)?)(?:=|$)",
+    re.I,
+)
+UNSEEN = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+
+
+def absolute(address: str, base: str) -> str:
+    """The address as seen from `base`, or "" if it does not lead to the web."""
+    address = UNSEEN.sub("", address).strip()
+    if address and not WEB.match(address):
+        try:
+            address = urljoin(base, address)
+        except ValueError:
+            return ""
+    return untracked(address) if WEB.match(address) else ""
+
+
+def first(addresses: list[str], base: str) -> str:
+    return next(filter(None, (absolute(address, base) for address in addresses)), "")
+
+
+def untracked(address: str) -> str:
+    """Other parameters stay exactly as written, since addresses may be signed."""
+    if "=" not in address:
+        return address
+    page, mark, fragment = address.partition("#")
+    path, _, query = page.partition("?")
+    if query:
+        kept = "&".join(pair for pair in query.split("&") if not TRACKING.match(pair))
+        page = f"{path}?{kept}" if kept else path
+    return page if TRACKING.match(fragment) else page + mark + fragment
