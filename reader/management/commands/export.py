@@ -1,0 +1,12 @@
+from typing import Any
+
+from reader.management.base import UserCommand
+from reader.models import User
+from reader.portability.export import records
+
+
+class Command(UserCommand):
+    help = "Print everything you have, as JSON Lines that `restore` reads."
+
+    def run(self, user: User, options: dict[str, Any]) -> None:
+        self.stdout.buffer.writelines(records(user))  # as bytes, so it is UTF-8 whatever the locale
