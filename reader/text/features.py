@@ -1,0 +1,68 @@
+"""An article's features: `namespace:Readable form`, whose key is the same string in lower case."""
+
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+from reader.text.boilerplate import without_boilerplate
+from reader.text.keywords import keywords, subjects_of
+from reader.text.language import language_of
+from reader.text.lexicon import wordlist
+
+__all__ = ["features", "keywords"]
+
+KEYWORDS = 20
+TOPICS = 3
+OPENING = 300  # characters
+LONGEST_NAME = 80
+
+
+def features(
+    *,
+    title: str,
+    text: str,
+    link: str,
+    author: str,
+    categories: Iterable[str],
+    language: str,
+    feed_title: str,
+) -> list[str]:
+    authors = _names([author], wordlist("no-author") | {feed_title.lower()})
+    topics = _names(categories, wordlist("no-topic") | {feed_title.lower()})
+    return [
+        *(f"outlet:{host}" for host in [_outlet(link)] if host),
+        *(f"author:{name}" for name in authors),
+        *(f"topic:{name}" for name in topics[:TOPICS]),
+        *(f"kw:{word}" for word in _keywords(title, text, language, feed_title)[:KEYWORDS]),
+    ]
+
+
+def _outlet(link: str) -> str:
+    try:
+        return (urlsplit(link).hostname or "").removeprefix("www.").rstrip(".")
+    except ValueError:
+        return ""
+
+
+def _names(names: Iterable[str], meaningless: frozenset[str]) -> list[str]:
+    tidy = {name.lower(): name for name in (" ".join(name.split()) for name in names if name)}
+    return [
+        name
+        for key, name in tidy.items()
+        if key not in meaningless
+        and len(name) <= LONGEST_NAME
+        and "://" not in name
+        and any(map(str.isalpha, name))
+    ]
+
+
+def _keywords(title: str, text: str, language: str, feed_title: str) -> list[str]:
+    title, opening = _opening(title), _opening(text)
+    language = language_of(language, f"{title} {opening}")  # a feed may mix languages
+    in_title, in_text = (
+        subjects_of(without_boilerplate(part, language, feed_title), language) for part in (title, opening)
+    )
+    return list((in_title | in_text).values())  # the title's order, and the text's more telling capitals
+
+
+def _opening(text: str) -> str:
+    return text if len(text) <= OPENING else text[:OPENING].rsplit(" ", 1)[0]

@@ -1,0 +1,16 @@
+"""How long an article takes to read."""
+
+import re
+
+WORDS_A_MINUTE = 240
+CHARACTERS_A_MINUTE = 500
+UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]+"
+)  # Thai, Lao, Khmer, kana, Han
+
+
+def minutes(text: str) -> int:
+    """Rounded to whole minutes: at least 1, or 0 for no text."""
+    spaced = text if text.isascii() else UNSPACED.sub("", text)
+    exact = len(spaced.split()) / WORDS_A_MINUTE + (len(text) - len(spaced)) / CHARACTERS_A_MINUTE
+    return max(1, round(exact)) if exact else 0

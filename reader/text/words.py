@@ -1,0 +1,38 @@
+"""Splitting text into words."""
+
+import unicodedata
+
+import regex
+
+from reader.text.reading import UNSPACED
+
+ADDRESS = regex.compile(
+    r"://|^\W*www\.|\w@\w|^\W*(?:[@/]|[ru]/)\w|/.*/|[=_\\{}<>]|&\w+;"
+    r"|\w\.(?:com|org|net|edu|gov|io|info|co|de|fr|es|ru|se|br|uk|it|html?|php|jpe?g|png|gif|mp[34]|pdf)\b"
+)
+WORD = regex.compile(
+    r"(?<!\w)\.NET\b|\b(?:\p{Lu}\.){2,}|\b[CF]#|\b\p{Lu}{1,2}&\p{Lu}\b"  # .NET, U.S., C#, AT&T
+    r"|\w+(?:(?:['’]|(?<=\b\p{L}{1,2})-|-(?=\d{1,2}\b|\p{L}{1,2}\b)|\.(?=js\b))\w+)*(?:\+\+)?"  # Wi-Fi, C++
+)
+ELISION = regex.compile(r"^(?:[cdjlmnst]|qu|\w+qu|un|\w*ll|quest)'(?=\w{2})|'s$", regex.IGNORECASE)
+INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff"))
+
+
+def words(chunk: str, language: str) -> list[str]:
+    """The words in a stretch of text without spaces. Addresses and code have none."""
+    if chunk.isascii() and chunk.isalpha():
+        return [chunk]
+    chunk = unicodedata.normalize("NFKC", chunk.replace("™", "")).translate(INVISIBLE)
+    if UNSPACED.search(chunk):
+        latin = [word for part in UNSPACED.sub(" ", chunk).split() for word in words(part, language)]
+        return [word for run in UNSPACED.findall(chunk) for word in _segments(run, language)] + latin
+    if ADDRESS.search(chunk):
+        return []
+    found = (ELISION.sub("", word.replace("’", "'")) for word in WORD.findall(chunk))
+    return [word.replace(".", "") if word.endswith(".") else word for word in found]
+
+
+def _segments(run: str, language: str) -> list[str]:
+    from icu4py.breakers import WordBreaker
+
+    return list(WordBreaker(run, language))
