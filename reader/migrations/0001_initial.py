@@ -103,30 +103,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Article",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("revision", models.BigIntegerField()),
-                ("guid", models.TextField(blank=True)),
-                ("link", models.TextField(blank=True)),
-                ("title", models.TextField()),
-                ("summary", models.TextField(blank=True)),
-                ("author", models.TextField(blank=True)),
-                ("image", models.TextField(blank=True)),
-                ("minutes", models.IntegerField(default=0)),
-                ("features", models.TextField()),
-                ("story", models.BigIntegerField(blank=True, null=True)),
-                ("published", models.DateTimeField()),
-                ("first_seen", models.DateTimeField()),
-                ("purged", models.BooleanField(default=False)),
-            ],
-        ),
-        migrations.CreateModel(
             name="Shelf",
             fields=[
                 (
@@ -147,27 +123,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Body",
-            fields=[
-                (
-                    "article",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        serialize=False,
-                        to="reader.article",
-                    ),
-                ),
-                ("title", models.TextField()),
-                ("text", models.TextField(blank=True)),
-                ("content", models.TextField(blank=True)),
-                ("enclosures", models.JSONField(blank=True, default=list)),
-                ("full_content", models.TextField(blank=True)),
-                ("full_text_due", models.BooleanField(default=False)),
-                ("full_text_error", models.TextField(blank=True)),
-            ],
-        ),
-        migrations.CreateModel(
             name="Feed",
             fields=[
                 (
@@ -182,14 +137,20 @@ class Migration(migrations.Migration):
                 ("icon", models.TextField(blank=True)),
                 ("language", models.CharField(blank=True, max_length=35)),
                 ("revision", models.BigIntegerField(default=0)),
+                ("moved_from", models.TextField(blank=True, default="")),
+                ("listed", models.JSONField(blank=True, default=list)),
+                ("recent_since", models.DateTimeField(blank=True, null=True)),
                 ("etag", models.TextField(blank=True)),
                 ("last_modified", models.TextField(blank=True)),
+                ("digest", models.BigIntegerField(default=0)),
+                ("downloaded_at", models.DateTimeField(blank=True, null=True)),
                 ("fetched_at", models.DateTimeField(blank=True, null=True)),
                 (
                     "next_fetch_at",
                     models.DateTimeField(blank=True, default=django.utils.timezone.now, null=True),
                 ),
                 ("leased_until", models.DateTimeField(blank=True, null=True)),
+                ("lease", models.BigIntegerField(default=0)),
                 ("failures", models.IntegerField(default=0)),
                 ("error", models.TextField(blank=True)),
                 (
@@ -204,15 +165,40 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.AddField(
-            model_name="article",
-            name="feed",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="articles",
-                to="reader.feed",
-            ),
+        migrations.CreateModel(
+            name="Article",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("revision", models.BigIntegerField()),
+                ("guid", models.TextField(blank=True)),
+                ("digest", models.BigIntegerField(default=0)),
+                ("fingerprint", models.BigIntegerField(default=0)),
+                ("link", models.TextField(blank=True)),
+                ("title", models.TextField()),
+                ("summary", models.TextField(blank=True)),
+                ("author", models.TextField(blank=True)),
+                ("image", models.TextField(blank=True)),
+                ("minutes", models.IntegerField(default=0)),
+                ("features", models.TextField()),
+                ("story", models.BigIntegerField(blank=True, null=True)),
+                ("published", models.DateTimeField()),
+                ("first_seen", models.DateTimeField()),
+                ("purged", models.BooleanField(default=False)),
+                (
+                    "feed",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="articles",
+                        to="reader.feed",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Mute",
@@ -320,6 +306,37 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Body",
+            fields=[
+                (
+                    "article",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="reader.article",
+                    ),
+                ),
+                ("title", models.TextField()),
+                ("text", models.TextField(blank=True)),
+                ("content", models.TextField(blank=True)),
+                ("enclosures", models.JSONField(blank=True, default=list)),
+                ("full_content", models.TextField(blank=True)),
+                ("full_text_due", models.BooleanField(default=False)),
+                ("full_text_error", models.TextField(blank=True)),
+                ("leased_until", models.DateTimeField(blank=True, null=True)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("full_text_due", True)),
+                        fields=["article"],
+                        name="body_full_text_due",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Card",
             fields=[
                 (
@@ -410,7 +427,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="feed",
             constraint=models.UniqueConstraint(
-                condition=models.Q(("owner", None)), fields=("url",), name="one_shared_feed_an_address"
+                condition=models.Q(("owner", None)),
+                fields=("url", "moved_from"),
+                name="one_shared_feed_an_address",
             ),
         ),
         migrations.AddConstraint(

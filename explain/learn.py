@@ -1,0 +1,53 @@
+"""From a reader's events to a weight for each feature."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explain.features import SOURCE, WIDTH
+
+EVENT_WEIGHTS = {"saved": 4.0, "liked": 3.0, "shared": 3.0, "read": 1.0, "disliked": -4.0}
+EVIDENCE_HALF_LIFE_DAYS = 90
+# By namespace: outlet, source, author, topic, keyword. Keywords count for less beside similar articles.
+SCALES = np.array([1, 1, 0.5, 0.25, 0.5])
+SCALES_WITH_SIMILAR = np.array([1, 1, 0.5, 0.25, 0.25])
+
+
+@dataclass(frozen=True)
+class History:
+    """The events that teach, oldest first."""
+
+    rows: np.ndarray  # each event's article, as a row of the table
+    weights: np.ndarray  # from EVENT_WEIGHTS
+    days: np.ndarray  # how long ago
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Arrays with an entry for each feature."""
+
+    weights: np.ndarray
+    disliked: np.ndarray  # whether dislikes count against it
+
+
+def learn(
+    table: np.ndarray, counts: np.ndarray, namespaces: np.ndarray, history: History, *, similar: bool
+) -> Profile:
+    """Weigh each feature by how much more of the reader's attention it gets than its share of articles.
+
+    `counts` and `namespaces` have an entry for each feature: how many rows of `table` hold it, and its kind.
+    """
+    share = (counts + 1) / (len(table) + 1)
+    evidence = history.weights * 0.5 ** (history.days / EVIDENCE_HALF_LIFE_DAYS)
+
+    def lift(events: np.ndarray) -> np.ndarray:
+        weights = np.abs(evidence[events])
+        own = np.bincount(table[history.rows[events]].ravel(), np.repeat(weights, WIDTH), len(counts))
+        return np.log((own + 1) / (weights.sum() * share + 1))
+
+    liking, aversion = lift(evidence > 0), np.maximum(lift(evidence < 0), 0)
+    # Passing over a feed says something; not having met a word yet does not.
+    liking = np.where(namespaces <= SOURCE, liking, np.maximum(liking, 0))
+    weights = (liking - aversion) * (SCALES_WITH_SIMILAR if similar else SCALES)[namespaces]
+    weights[0] = aversion[0] = 0
+    return Profile(weights, aversion > 0)

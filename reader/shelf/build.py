@@ -1,0 +1,79 @@
+"""Keeping a reader's stored cards in step with the version of their shelf."""
+
+from functools import cached_property
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from reader.models import Card, Shelf, User
+from reader.shelf.cards import cards_of
+from reader.shelf.ranking import Ranking, ranking_of
+from reader.shelf.reasons import add_reasons
+from reader.shelf.state import LIFE, State, state_of
+
+STORED_CARDS = 100
+
+
+class Edition:
+    """A reader's shelf as it is now. Each part is worked out only when it is asked for."""
+
+    def __init__(self, user: User) -> None:
+        self.user = user
+        self.shelf = Shelf.objects.get(user=user)
+        if self.ranked and self.shelf.scored_at and timezone.now() - self.shelf.scored_at >= LIFE:
+            Shelf.objects.filter(user=user, version=self.shelf.version).outdate()
+            self.shelf.refresh_from_db()
+
+    @property
+    def ranked(self) -> bool:
+        return self.shelf.ranked_version == self.shelf.version
+
+    @property
+    def explained(self) -> bool:
+        return self.shelf.explained_version == self.shelf.version
+
+    @cached_property
+    def state(self) -> State:
+        return state_of(self.user, self.shelf)
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return ranking_of(self.state)
+
+    def rank(self) -> list[Card]:
+        """Score and store the best cards, unless another process has since done so."""
+        cards = self._best_cards()
+        if self._store(cards, explained=False):
+            self.shelf.ranked_version, self.shelf.scored_at = self.shelf.version, self.state.now
+        return cards
+
+    def explain(self) -> None:
+        """Store the best cards with their listwise reasons, unless the shelf has moved on."""
+        cards = self._best_cards()
+        add_reasons(self.ranking, cards, train=True)
+        self._store(cards, explained=True)
+
+    def _best_cards(self) -> list[Card]:
+        return cards_of(self.ranking, self.ranking.order[:STORED_CARDS])
+
+    @transaction.atomic
+    def _store(self, cards: list[Card], *, explained: bool) -> bool:
+        version = self.shelf.version
+        shelf = Shelf.objects.filter(user=self.user, ranked_version__lte=version if explained else version - 1)
+        stored = shelf.update(
+            ranked_version=version,
+            explained_version=version if explained else F("explained_version"),
+            scored_at=self.state.now,
+            candidates=len(self.ranking.order),
+        )
+        if stored:
+            Card.objects.filter(user=self.user).delete()
+            Card.objects.bulk_create(cards)
+        return bool(stored)
+
+
+def bring_up_to_date(user: User) -> None:
+    """Rank and explain in this process, if that is due."""
+    if not (edition := Edition(user)).explained:
+        edition.explain()

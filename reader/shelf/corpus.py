@@ -1,0 +1,85 @@
+"""One reader's articles as arrays, kept up to date by loading only what has changed."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+from django.db.models import QuerySet
+
+from explain.features import WIDTH, Vocabulary
+from reader.models import Article
+from reader.models.functions import Epoch
+
+BATCH = 2000
+ROW = np.dtype([("id", "i8"), ("feed", "i8"), ("published", "i8"), ("story", "i8"), ("purged", "?")])
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Rows are in order of id. Purged articles stay, for their share of the background rates."""
+
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    articles: np.ndarray = field(default_factory=lambda: np.zeros(0, ROW))  # `published` is in seconds
+    table: np.ndarray = field(default_factory=lambda: np.zeros((0, WIDTH), np.int32))
+    revisions: Mapping[int, int] = field(default_factory=dict)  # of each followed feed
+
+    @cached_property
+    def ids(self) -> np.ndarray:
+        return self.articles["id"].copy()
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """How many articles have each feature."""
+        counts = np.zeros(len(self.vocabulary.names), np.int64)
+        np.add.at(counts, self.table.ravel(), 1)
+        return counts
+
+    @cached_property
+    def newest_first(self) -> np.ndarray:
+        return np.argsort(-self.articles["published"], kind="stable")
+
+    @cached_property
+    def followed(self) -> np.ndarray:
+        return np.isin(self.articles["feed"], list(self.revisions)) & ~self.articles["purged"]
+
+    def rows(self, ids: np.ndarray | list[int]) -> np.ndarray:
+        """The rows of those of `ids` that are here."""
+        return np.searchsorted(self.ids, np.asarray(ids, np.int64)[np.isin(ids, self.ids)])
+
+    def feature(self, key: str) -> int:
+        """The number of a feature, or 0 if no article here has it."""
+        number = self.vocabulary.get(key, 0)
+        return number if number < len(self.counts) else 0
+
+    def updated(self, revisions: Mapping[int, int], kept: np.ndarray) -> "Corpus":
+        """With every article of the feeds in `revisions`, and the `kept` ones whatever their feed."""
+        changed = defaultdict(list)
+        for feed, revision in revisions.items():
+            if revision != (known := self.revisions.get(feed, -1)):
+                changed[known].append(feed)
+        parts = [
+            part
+            for known, feeds in changed.items()
+            for part in self._load(Article.objects.filter(feed__in=feeds, revision__gt=known))
+        ]
+        missing = kept[~np.isin(kept, np.concatenate([self.ids, *(articles["id"] for articles, _ in parts)]))]
+        for start in range(0, len(missing), BATCH):
+            parts += self._load(Article.objects.filter(pk__in=missing[start : start + BATCH].tolist()))
+        stays = np.isin(self.articles["feed"], list(revisions)) | np.isin(self.ids, kept)
+        if not parts and stays.all() and revisions == self.revisions:
+            return self
+        parts.append((self.articles[stays], self.table[stays]))
+        articles, table = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+        _, latest = np.unique(articles["id"], return_index=True)  # the first of each, so the one just loaded
+        return Corpus(self.vocabulary, articles[latest], table[latest], revisions)
+
+    def _load(self, articles: QuerySet[Article]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        found = articles.values_list("id", "feed", Epoch("published"), "story", "purged", "features").iterator()
+        while batch := list(islice(found, BATCH)):
+            yield (
+                np.array([(*row[:3], row[3] or 0, row[4]) for row in batch], ROW),
+                self.vocabulary.pack([f"source:{row[1]}\n{row[5]}".rstrip("\n").split("\n") for row in batch]),
+            )

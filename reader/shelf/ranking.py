@@ -1,0 +1,91 @@
+"""One reader's articles in shelf order: who is a candidate, and the scorer applied to them."""
+
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from explain.score import Articles, score
+from explain.terms import kind_of
+from explain.variety import FRONT_PAGE, arrange, best_first
+from reader.models import Event
+from reader.shelf.state import State
+
+DONE = (*Event.READ, Event.Kind.SAVED, Event.Kind.DISLIKED)
+PAUSE_WINDOW = 90 * 86400
+
+
+class Ranking:
+    def __init__(self, state: State) -> None:
+        self.state, corpus = state, state.corpus
+        now, published = state.now.timestamp(), corpus.articles["published"]
+        self.articles = Articles(
+            corpus.vocabulary,
+            corpus.table,
+            hours=(now - published) / 3600,
+            pauses=_pauses(corpus.articles["feed"], now - published),
+            likeness=state.likeness,
+            ids=corpus.ids,
+        )
+        matches = {
+            key: np.flatnonzero(state.having(key.removeprefix("pin:")))
+            for key in state.adjustments
+            if kind_of(key) in ("phrase", "pin")
+        }
+        terms = score(self.articles, state.profile, state.adjustments, matches)
+
+        self.done = state.marked(*DONE)
+        self.open = corpus.followed & ~self.done & ~state.muted
+        self.lead = self._leads(terms.scores())
+        self.behind = self.open & (self.lead != np.arange(len(self.lead)))  # another article's card
+        wanted = self.open & ~self.behind
+        candidates = corpus.newest_first[wanted[corpus.newest_first]]
+        # Drawn from dates rather than ids, so that a restored copy draws the same lot.
+        lots = (published + state.now.toordinal()) * 2654435761 % 2**32
+        arranged = arrange(self.articles, terms, candidates, state.profile, state.adjustments, lots)
+        self.terms, self.scores = arranged.terms, arranged.scores
+        self.order, self.stronger = arranged.order, arranged.stronger
+
+    @cached_property
+    def ranks(self) -> np.ndarray:
+        """Each article's place from 1, or 0 if it is no candidate."""
+        ranks = np.zeros(len(self.scores), np.int32)
+        ranks[self.order] = np.arange(1, len(self.order) + 1)
+        return ranks
+
+    @cached_property
+    def _descending(self) -> np.ndarray:
+        return -self.scores[self.order]
+
+    def ranks_at(self, rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """1 + the other candidates that score above `scores`, which has a row for each of `rows`."""
+        itself = (self.ranks[rows, None] > 0) & (self.scores[rows, None] > scores)
+        return 1 + np.searchsorted(self._descending, -scores) - itself
+
+    def front_page_score(self) -> float | None:
+        """The score of the front page's last card, if the page is full."""
+        return float(self.scores[self.order[FRONT_PAGE - 1]]) if len(self.order) >= FRONT_PAGE else None
+
+    def _leads(self, scores: np.ndarray) -> np.ndarray:
+        """The row that stands for each article's story: one that the reader is done with, else the best."""
+        stories = self.state.corpus.articles["story"]
+        grouped = (stories != 0) & (self.open | self.done) & ~self.state.marked(Event.Kind.SEPARATED)
+        newest_first = self.state.corpus.newest_first
+        rows = best_first(np.where(self.done, np.inf, scores), newest_first[grouped[newest_first]])
+        _, first, story = np.unique(stories[rows], return_index=True, return_inverse=True)
+        lead = np.arange(len(stories))
+        lead[rows] = rows[first][story]
+        return lead
+
+
+@lru_cache(2)  # a large shelf's terms take tens of MB, so only the latest are kept
+def ranking_of(state: State) -> Ranking:
+    return Ranking(state)
+
+
+def _pauses(feeds: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """The usual days between posts of each article's feed, lately."""
+    size = feeds.max(initial=0) + 1
+    watched = np.zeros(size)
+    np.maximum.at(watched, feeds, seconds)
+    posts = np.bincount(feeds[seconds < PAUSE_WINDOW], minlength=size)
+    return (np.minimum(watched, PAUSE_WINDOW) / np.maximum(posts, 1) / 86400)[feeds]

@@ -1,0 +1,45 @@
+"""What a card says about its own place, read from its `why`."""
+
+from typing import Any
+
+from explain.terms import kind_of
+from reader.models import Card
+from reader.shelf.wording import place
+
+CHIPS = 3
+NOTICEABLE = 0.02
+_OPENINGS = {"freshness": "it was ", "similar": "it is ", "different": "it is "}
+
+Term = dict[str, Any]
+
+
+def chips(card: Card) -> list[Term]:
+    """The largest terms in the card's favour, then freshness. Reasons that arrive later do not move them."""
+    terms = card.why["terms"]
+    favourable = [term for term in terms if term["value"] >= NOTICEABLE and term["key"] != "freshness"]
+    fresh = [term for term in terms if term["key"] == "freshness" and (term["value"] >= NOTICEABLE or not favourable)]
+    return favourable[:CHIPS] + fresh
+
+
+def reasons(card: Card) -> list[Term]:
+    """The terms that the listwise explainer chose, each with its importance."""
+    terms = {term["key"]: term for term in card.why["terms"]}
+    return [terms[reason["key"]] | reason for reason in (card.why["listwise"] or {}).get("reasons", [])]
+
+
+def headline(card: Card) -> str:
+    """For example: Third because you saved 3 articles about “telescope”: without that, 11th."""
+    here = place(card.rank).capitalize()
+    favourable = [term for term in card.why["terms"] if term["value"] > 0]
+    # Until the listwise reasons arrive, the largest term stands in: what is said of it is just as true.
+    term = next(iter(reasons(card) if card.why["listwise"] else favourable), None)
+    if term is None:
+        return f"{here}, and no single reason holds it there."
+    if term["rank_without"] <= card.rank:
+        return f"{here}, partly because {_clause(term)}, though that alone does not decide its place."
+    return f"{here} because {_clause(term)}: without that, {place(term['rank_without'])}."
+
+
+def _clause(term: Term) -> str:
+    kind, label = kind_of(term["key"]), term["label"]
+    return label if kind == "rare" else _OPENINGS.get(kind, "") + label[0].lower() + label[1:]
