@@ -19,7 +19,9 @@ class ArticleQuerySet(models.QuerySet["Article"]):
         return self.filter(followed | Exists(acted))
 
     def unread_by(self, user: User) -> Self:
-        return self.filter(~Exists(Event.objects.filter(user=user, article=OuterRef("pk"), kind__in=Event.READ)))
+        return self.filter(
+            ~Exists(Event.objects.filter(user=user, article=OuterRef("pk"), kind__in=Event.READ))
+        )
 
 
 class Article(models.Model):
@@ -28,6 +30,8 @@ class Article(models.Model):
     feed = models.ForeignKey(Feed, models.CASCADE, related_name="articles", db_index=False)
     revision = models.BigIntegerField()  # see Feed.revise
     guid = models.TextField(blank=True)
+    digest = models.BigIntegerField(default=0)  # see reader.feeds.identity
+    fingerprint = models.BigIntegerField(default=0)
     link = models.TextField(blank=True)
     title = models.TextField()
     summary = models.TextField(blank=True)
@@ -35,7 +39,9 @@ class Article(models.Model):
     image = models.TextField(blank=True)
     minutes = models.IntegerField(default=0)
     features = models.TextField()  # one a line, as in reader.text.features
-    story = models.BigIntegerField(null=True, blank=True)  # shared within a story; 0: alone; null: not grouped yet
+    story = models.BigIntegerField(
+        null=True, blank=True
+    )  # shared within a story; 0: alone; null: not grouped yet
     published = models.DateTimeField()
     first_seen = models.DateTimeField()
     purged = models.BooleanField(default=False)
@@ -64,6 +70,12 @@ class Body(models.Model):
     full_content = models.TextField(blank=True)  # clean HTML from the article's own page
     full_text_due = models.BooleanField(default=False)
     full_text_error = models.TextField(blank=True)
+    leased_until = models.DateTimeField(null=True, blank=True)  # while the full text is being fetched
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["article"], condition=Q(full_text_due=True), name="body_full_text_due")
+        ]
 
     def __str__(self) -> str:
         return self.title

@@ -2,6 +2,7 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 
+from reader.feeds.address import credentials, without_credentials
 from reader.models.users import Shelf, User
 
 
@@ -16,18 +17,27 @@ class Feed(models.Model):
     icon = models.TextField(blank=True)
     language = models.CharField(max_length=35, blank=True)
     revision = models.BigIntegerField(default=0)
+    # Set when a redirect changes `url`. The old articles are for those who know the old address.
+    moved_from = models.TextField(blank=True, default="")
+    listed = models.JSONField(default=list, blank=True)  # ids of the articles in the feed's current file
+    recent_since = models.DateTimeField(null=True, blank=True)  # see reader.feeds.schedule
 
     etag = models.TextField(blank=True)
     last_modified = models.TextField(blank=True)
+    digest = models.BigIntegerField(default=0)  # of the file last stored
+    downloaded_at = models.DateTimeField(null=True, blank=True)  # the last answer that was not a 304
     fetched_at = models.DateTimeField(null=True, blank=True)
     next_fetch_at = models.DateTimeField(null=True, blank=True, default=timezone.now)  # null: gone for good
     leased_until = models.DateTimeField(null=True, blank=True)
+    lease = models.BigIntegerField(default=0)  # which refresh holds it
     failures = models.IntegerField(default=0)
     error = models.TextField(blank=True)
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["url"], condition=Q(owner=None), name="one_shared_feed_an_address"),
+            models.UniqueConstraint(
+                fields=["url", "moved_from"], condition=Q(owner=None), name="one_shared_feed_an_address"
+            ),
             models.UniqueConstraint(fields=["url", "owner"], name="one_own_feed_an_address"),
         ]
 
@@ -36,9 +46,11 @@ class Feed(models.Model):
 
     @property
     def address(self) -> str:
-        scheme, _, rest = self.url.partition("://")
-        host, slash, path = rest.partition("/")
-        return f"{scheme}://{host.rpartition('@')[2]}{slash}{path}"
+        return without_credentials(self.url)
+
+    @property
+    def private(self) -> bool:
+        return bool(self.owner_id or credentials(self.url))
 
     def revise(self) -> int:
         """The revision to stamp on the articles that this transaction adds or changes."""

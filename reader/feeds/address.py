@@ -1,0 +1,49 @@
+"""Web addresses as people type them, and the credentials that some carry."""
+
+import re
+from urllib.parse import urlsplit
+
+from reader.errors import Refusal
+
+MAX_BYTES = 2000
+
+
+def tidy(address: str) -> str:
+    """A typed or pasted address as an http or https URL, otherwise unchanged."""
+    url = address.strip().strip("<>\"'“”\u200b\ufeff").strip()
+    url = re.sub(r"(?i)^(?:feed|rss|itpc|pcast|podcast):(?://)?(?=https?://)", "", url)
+    url = re.sub(r"(?i)^(?:(?:feed|rss|itpc|pcast|podcast):)?//", "https://", url)
+    if re.match(r"(?:[^/@\s]+@)?(?:[\w-]+(?:\.[\w-]+)+|localhost)(?::\d+)?(?:[/?#]|$)", url):
+        url = re.sub(r"(?i)^(?!mailto:)", "https://", url)
+    scheme, _, _ = origin(url)
+    return scheme + url[len(scheme) :]
+
+
+def origin(url: str) -> tuple[str, str, int]:
+    """Scheme, host and port. The refusals do not quote the address, as it may hold a password."""
+    try:
+        parts = urlsplit(url)
+        host, port, size = parts.hostname, parts.port, len(url.encode())
+    except ValueError:
+        raise Refusal("That is not a valid web address; in a password, write / ? # as %2F %3F %23.") from None
+    if parts.scheme not in ("http", "https") or not host or re.search(r"[\x00-\x1f\x7f]", url) or " " in host:
+        raise Refusal("That is not a web address, which starts with http:// or https://.")
+    if size > MAX_BYTES:
+        raise Refusal(f"The address is longer than {MAX_BYTES:,} characters.")
+    return parts.scheme, host, port or (443 if parts.scheme == "https" else 80)
+
+
+def credentials(url: str) -> str:
+    return urlsplit(url).netloc.rpartition("@")[0]
+
+
+def without_credentials(url: str) -> str:
+    return re.sub(r"^([^/]*//)[^/?#]*@", r"\1", url)
+
+
+def with_credentials_of(source: str, url: str) -> str:
+    """`url`, carrying the credentials of `source` if they have the same origin, and otherwise none."""
+    bare = without_credentials(url)
+    if credentials(source) and origin(source) == origin(bare):
+        return bare.replace("//", f"//{credentials(source)}@", 1)
+    return bare

@@ -1,0 +1,83 @@
+"""From a site's address to its feeds."""
+
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import urldefrag, urljoin
+
+from reader.errors import Refusal
+from reader.feeds.address import origin, with_credentials_of, without_credentials
+from reader.feeds.entries import NotAFeed
+from reader.feeds.fetch import Response, fetch
+from reader.feeds.opml import name
+
+MAX_SECONDS = 30.0
+MAX_CHOICES = 30
+MAX_PAGE_BYTES = 3_000_000
+USUAL_PLACES = ("feed", "rss", "feed.xml", "rss.xml", "atom.xml", "index.xml", "feed.json")
+
+_FEED_TYPE = re.compile(r"(?i)\s*(application|text)/(rss|atom|rdf|x[.-]atom|feed)\+(xml|json)")
+_VAGUE_TYPE = re.compile(r"(?i)\s*(application|text)/(xml|json)\b")
+_FEED_LIKE = re.compile(r"(?i)\b(rss|atom|feeds?)\d?\b|\.xml$")
+
+
+class Choice(NamedTuple):
+    url: str
+    title: str
+
+
+def discover(url: str, networks: str, title_of: Callable[[Response], str]) -> list[Choice]:
+    """`title_of` reads a feed's title, and raises NotAFeed for anything else."""
+    deadline = time.monotonic() + MAX_SECONDS
+    page = fetch(url, networks, seconds=MAX_SECONDS)
+    with suppress(NotAFeed):
+        return [_choice(page.home, title_of(page))]
+
+    def tried(addresses: list[str]) -> Iterator[Choice]:
+        for address in addresses:
+            if (left := deadline - time.monotonic()) > 0:
+                with suppress(Refusal):
+                    found = fetch(with_credentials_of(url, address), networks, seconds=left)
+                    yield _choice(found.home, title_of(found))
+
+    declared, likely = _links(page)
+    places = [urljoin(base, place) for base in (page.url, urljoin(page.url, "/")) for place in USUAL_PLACES]
+    choices = (
+        [_choice(with_credentials_of(url, address), title) for address, title in declared.items()]
+        or list(dict.fromkeys(tried(likely[:6])))
+        or [choice for choice in [next(tried(list(dict.fromkeys(places))), None)] if choice]
+    )
+    if not choices:
+        raise Refusal("This address is not a feed, and no feed was found on its site.")
+    return choices[:MAX_CHOICES]
+
+
+def _choice(url: str, title: str) -> Choice:
+    return Choice(url, name(title) or without_credentials(url))
+
+
+def _links(page: Response) -> tuple[dict[str, str], list[str]]:
+    """The feeds that a page declares, with their titles, and its other links that look like feeds."""
+    from feedparser.encodings import convert_to_utf8
+    from lxml import etree
+
+    text = convert_to_utf8({"content-type": page.content_type}, page.body[:MAX_PAGE_BYTES], {})
+    root = etree.HTML(text, etree.HTMLParser(encoding="utf-8"))
+    declared: dict[str, str] = {}
+    likely: dict[str, None] = {}
+    for link in [] if root is None else root.iterfind(".//*[@href]"):
+        with suppress(Refusal, ValueError):
+            base = urljoin(page.url, root.xpath("string(/html/head/base/@href)"))
+            url = urldefrag(urljoin(base, link.get("href").strip())).url
+            origin(url)
+            kind, alternate = (
+                link.get("type", ""),
+                {"alternate", "feed"} & {*link.get("rel", "").lower().split()},
+            )
+            if alternate and _FEED_TYPE.match(kind):
+                declared.setdefault(url, link.get("title", ""))
+            elif (alternate and _VAGUE_TYPE.match(kind)) or (link.tag == "a" and _FEED_LIKE.search(url)):
+                likely[url] = None
+    return declared, list(likely)

@@ -1,0 +1,96 @@
+"""Child processes for parsing, which uses every core, leaves pages responsive and can be cut off.
+
+The standard process pool does not fit: one dead child fails all its jobs, its children outlive a killed
+parent, and it cannot start inside a prefork Celery worker. A child here ends when its pipe closes.
+"""
+
+import logging
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, Self, TypeVar
+
+from reader.errors import Refusal
+
+COUNT = min(os.cpu_count() or 1, 4)
+MAX_SECONDS = 60
+
+T = TypeVar("T")
+
+
+class Children:
+    """Runs importable functions elsewhere. No process starts until there is work for it."""
+
+    def __init__(self) -> None:
+        self._threads = ThreadPoolExecutor(COUNT, "child")
+        self._processes: dict[int, subprocess.Popen[bytes]] = {}  # one for each thread
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._threads.shutdown(cancel_futures=True)
+        for process in self._processes.values():
+            _end(process)
+
+    def submit(self, function: Callable[..., T], *args: Any) -> Future[T]:
+        return self._threads.submit(self._call, function, args)
+
+    def _call(self, function: Callable[..., T], args: tuple[Any, ...]) -> T:
+        thread = threading.get_ident()
+        process = self._processes[thread] = self._processes.get(thread) or _start()
+        assert process.stdin and process.stdout
+        try:
+            pickle.dump((function, args, MAX_SECONDS), process.stdin)
+            process.stdin.flush()
+            result = pickle.load(process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            _end(self._processes.pop(thread))
+            raise Refusal(f"Reading it took more than {MAX_SECONDS} seconds, or too much memory.") from None
+        if isinstance(result, Refusal):
+            raise result
+        return result
+
+
+def _start() -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+    )
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    with suppress(OSError), process:
+        process.kill()
+
+
+def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    jobs, results, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            function, args, seconds = pickle.load(jobs)
+            signal.alarm(seconds)  # unhandled, so it ends even a loop inside a library
+            try:
+                result = function(*args)
+            except Refusal as refusal:
+                result = refusal
+            except Exception:
+                logging.exception("%s failed", function.__name__)
+                result = Refusal("Whyshelf could not read it; the log has the details.")
+            signal.alarm(0)
+            pickle.dump(result, results)
+            results.flush()
+
+
+if __name__ == "__main__":
+    _serve()

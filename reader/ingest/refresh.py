@@ -1,0 +1,136 @@
+"""Fetches feeds on threads and parses them in child processes, while this thread alone uses the database."""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.db import OperationalError
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from reader.errors import Refusal
+from reader.feeds.entries import hash64
+from reader.feeds.fetch import Response
+from reader.ingest import leases, visit
+from reader.ingest.children import Children
+from reader.ingest.moves import follow_move
+from reader.ingest.prepare import prepare
+from reader.ingest.store import Overtaken, known, store
+from reader.models import Feed
+
+AT_ONCE = 24  # feeds between request and storage, which bounds memory
+PER_HOST = 2
+
+log = logging.getLogger(__name__)
+
+Steps = Generator[Future[Any], None, None]  # a feed's work, which pauses at each thing that it must wait for
+
+
+@dataclass
+class Outcome:
+    checked: int = 0
+    new: int = 0
+    edited: int = 0
+    failed: list[tuple[Feed, str]] = field(default_factory=list)
+
+
+def refresh(
+    feeds: QuerySet[Feed] | None = None, progress: Callable[[int, int], None] | None = None
+) -> Outcome:
+    """Refresh the feeds that are due or, whatever their schedule and lease, those given."""
+    feeds = leases.wanted(leases.due() if feeds is None else feeds)
+    if not feeds.exists():
+        return Outcome()
+    with Children() as children, closing(_Run(leases.Lease(feeds), children)) as run:
+        for _ in run.finishing():
+            run.outcome.checked += 1
+            if progress:
+                progress(run.outcome.checked, len(run.lease.feeds))
+    if run.outcome.new:
+        from reader.ingest.stories import group_stories  # which loads numpy
+
+        group_stories()
+    return run.outcome
+
+
+class _Run:
+    def __init__(self, lease: leases.Lease, children: Children) -> None:
+        self.lease, self.children, self.outcome = lease, children, Outcome()
+        self.threads = ThreadPoolExecutor(AT_ONCE, "fetch")
+
+    def close(self) -> None:
+        self.threads.shutdown(wait=False, cancel_futures=True)
+        self.lease.save()
+
+    def finishing(self) -> Iterator[None]:
+        """Do the work, yielding as each feed is finished."""
+        waiting: dict[str | None, deque[Feed]] = {}
+        for feed in self.lease.feeds:
+            waiting.setdefault(urlsplit(feed.url).hostname, deque()).append(feed)
+        turns = deque([*waiting] * PER_HOST)  # a host gets its turn back when its feed is finished
+        ready: SimpleQueue[tuple[str | None, Steps]] = SimpleQueue()
+        active = 0
+        while turns or active:
+            while turns and active < AT_ONCE:
+                if waiting[host := turns.popleft()]:
+                    ready.put((host, self._steps(waiting[host].popleft())))
+                    active += 1
+            self.lease.keep()
+            with suppress(Empty):
+                host, steps = job = ready.get(block=active > 0, timeout=leases.BATCH_SECONDS)
+                if future := next(steps, None):
+                    future.add_done_callback(lambda _, job=job: ready.put(job))  # type: ignore[misc]
+                else:
+                    turns.append(host)
+                    active -= 1
+                    yield
+
+    def _steps(self, feed: Feed) -> Steps:
+        try:
+            yield (download := self.threads.submit(visit.download, feed, timezone.now()))
+            response = download.result()
+            was_empty = not feed.revision
+            if response.status == 304 or hash64(response.body) == feed.digest:
+                self.lease.release(feed, visit.success(feed, response, timezone.now()))
+            else:
+                yield from self._store(feed, response)
+            if response.home != feed.url:
+                follow_move(feed, response.home, was_empty)
+        except Feed.DoesNotExist:
+            pass  # its last reader has just left
+        except OperationalError:
+            raise  # the database's trouble, such as a full disk, is not the feed's
+        except Refusal as refusal:
+            self._fail(feed, refusal)
+        except Exception:
+            log.exception("Feed %s could not be refreshed", feed.pk)
+            self._fail(feed, Refusal("Whyshelf could not store this feed; the log has the details."))
+
+    def _store(self, feed: Feed, response: Response) -> Steps:
+        while True:
+            now = timezone.now()
+            file = (response.body, response.content_type, response.url)
+            yield (parsing := self.children.submit(prepare, *file, feed.language, known(feed), now))
+            prepared = parsing.result()
+            feed.recent_since = prepared.feed["recent_since"]
+            columns = visit.success(feed, response, now) | {
+                "digest": hash64(response.body),
+                "leased_until": None,
+            }
+            try:
+                self.outcome.new += store(feed, prepared, now, **columns)
+            except Overtaken:
+                feed.refresh_from_db(fields=["revision", "language"])
+            else:
+                self.outcome.edited += len(prepared.edited)
+                return
+
+    def _fail(self, feed: Feed, refusal: Refusal) -> None:
+        self.outcome.failed.append((feed, str(refusal)))
+        self.lease.release(feed, visit.failure(feed, refusal, timezone.now()))

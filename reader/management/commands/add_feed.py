@@ -1,0 +1,29 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from reader.feeds.address import without_credentials
+from reader.ingest.refresh import refresh
+from reader.ingest.subscriptions import find_feeds, subscribe
+from reader.management.base import UserCommand, printable
+from reader.models import Feed, User
+
+
+class Command(UserCommand):
+    help = "Subscribe to a feed, or to the first feed that a page links to, and fetch it."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("url")
+        parser.add_argument("--folder", default="")
+
+    def run(self, user: User, options: dict[str, Any]) -> None:
+        first, *others = find_feeds(options["url"])
+        subscription = subscribe(user, first.url, folder=options["folder"])
+        outcome = refresh(Feed.objects.filter(pk=subscription.feed_id))
+        self.stdout.write(printable(f"Subscribed to {first.title}. New articles: {outcome.new}."))
+        for _, error in outcome.failed:
+            self.note(f"It could not be fetched, and will be tried again: {error}")
+        if others:
+            self.note("The page also offers these, which you can add by their addresses:")
+        for choice in others:
+            self.note(f"  {without_credentials(choice.url)}  {choice.title}")

@@ -1,0 +1,12 @@
+from typing import Any
+
+from reader.ingest.subscriptions import export_opml
+from reader.management.base import UserCommand
+from reader.models import User
+
+
+class Command(UserCommand):
+    help = "Print the subscriptions as OPML."
+
+    def run(self, user: User, options: dict[str, Any]) -> None:
+        self.stdout.write(export_opml(user))

@@ -1,0 +1,25 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from reader.feeds.opml import MAX_BYTES
+from reader.ingest.subscriptions import import_opml
+from reader.management.base import UserCommand
+from reader.models import User
+
+
+class Command(UserCommand):
+    help = "Subscribe to the feeds in an OPML file, without fetching them."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file")
+
+    def run(self, user: User, options: dict[str, Any]) -> None:
+        with open(options["file"], "rb") as file:
+            report = import_opml(user, file.read(MAX_BYTES + 1))
+        for line in report.refused:
+            self.note(f"Refused {line}")
+        self.stdout.write(
+            f"Added {len(report.added)}, skipped {len(report.skipped)} already followed, "
+            f"refused {len(report.refused)}."
+        )

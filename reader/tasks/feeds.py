@@ -1,0 +1,37 @@
+"""Beat sends these often. Each looks in the database for what is due, so runs may overlap or be lost."""
+
+import logging
+
+from django.utils import timezone
+
+from reader.celery import app
+from reader.ingest.fulltext import fetch_due_texts
+from reader.ingest.refresh import refresh
+from reader.ingest.retention import purge
+from reader.tasks.shelf import rank_outdated
+
+log = logging.getLogger(__name__)
+
+
+@app.task
+def refresh_due() -> None:
+    outcome = refresh()
+    for feed, error in outcome.failed:
+        log.warning("Feed %s failed: %s", feed.pk, error)  # not by address, which may hold a token
+    if outcome.new or outcome.edited:
+        log.info("Stored %s new articles from %s feeds", outcome.new, outcome.checked)
+        rank_outdated.delay()
+        fetch_full_texts.delay()
+
+
+@app.task
+def fetch_full_texts() -> None:
+    if fetch_due_texts():
+        rank_outdated.delay()
+
+
+@app.task
+def purge_old() -> None:
+    if purged := purge(timezone.now()):
+        log.info("Purged %s old articles", purged)
+        rank_outdated.delay()

@@ -1,0 +1,31 @@
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+
+from reader.errors import Refusal
+from reader.ingest import children
+from reader.ingest.children import Children
+
+
+def test_a_job_that_overruns_or_breaks_fails_alone(monkeypatch):
+    monkeypatch.setattr(children, "MAX_SECONDS", 1)
+    monkeypatch.setattr(children, "COUNT", 1)
+    with Children() as pool:
+        slow, broken, fine = pool.submit(time.sleep, 30), pool.submit(int, "x"), pool.submit(os.getpid)
+        with pytest.raises(Refusal, match="more than 1 seconds"):
+            slow.result()
+        with pytest.raises(Refusal, match="could not read"):
+            broken.result()
+        assert fine.result() != os.getpid()
+    with pytest.raises(ProcessLookupError):
+        os.kill(fine.result(), 0)
+
+
+def test_children_end_with_a_killed_parent():
+    script = f"import os, {children.__name__} as c; p = c.Children(); p.submit(int).result(); os.kill(os.getpid(), 9)"
+    # The child shares this stderr, so reading it to its end waits for the child too.
+    done = subprocess.run([sys.executable, "-c", script], stderr=subprocess.PIPE, timeout=20)
+    assert (done.returncode, done.stderr) == (-9, b"")
