@@ -11,6 +11,9 @@ from reader.errors import Refusal
 class NotAFeed(Refusal):
     """The bytes are a web page, or something else that is no feed."""
 
+    def __init__(self, message: str = "This address does not give an RSS, Atom or JSON feed.") -> None:
+        super().__init__(message)
+
 
 @dataclass(frozen=True, slots=True)
 class Entry:
@@ -31,14 +34,14 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Draft:
-    """An item's fields as the publisher wrote them, whatever the format. Nothing here is safe yet."""
+    """An item's fields as the publisher wrote them, whatever the format. Only the link is safe yet."""
 
     guid: str
-    links: list[str]  # best first, like the dates and images
-    title: str
+    link: str  # already absolute
+    title: str  # may hold markup and entities
     authors: list[str]
     categories: list[str]
-    dates: list[str]
+    dates: list[str]  # best first, like the images
     content: str  # HTML
     summary: str  # HTML
     images: list[str]

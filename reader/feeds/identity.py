@@ -1,12 +1,17 @@
 """Which of a feed's items are new, and which are articles already stored."""
 
+import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
+from reader.feeds import limits
 from reader.feeds.entries import Entry, Item
-from reader.feeds.parse import clean
+from reader.feeds.evidence import Marks, facts, marks, pairs, shared
+from reader.feeds.limits import limit
+from reader.feeds.parse import UNTITLED, clean
 
 
 class Known(NamedTuple):
@@ -28,18 +33,81 @@ class Changes(NamedTuple):
 
 
 def reconcile(items: Sequence[Item], known: Iterable[Known], now: datetime) -> Changes:
-    known = list(known)
-    by_digest = {article.digest: article for article in known}
-    by_key = {(article.link, article.title): article for article in known}
-    changes = Changes([], [], set())
-    for digest, item in {item.digest: item for item in items}.items():
-        if digest in by_digest:
-            changes.listed.add(by_digest[digest].id)
-            continue
-        entry = clean(item)
-        if article := by_key.get((entry.link, entry.title)):
-            changes.listed.add(article.id)
-            changes.edited.append((article.id, replace(entry, published=article.published)))
+    """Raises OverLimit. An article's date never moves forward, and is never after it was first seen."""
+    stored = {article.id: article for article in known}
+    by_digest = {article.digest: article for article in stored.values()}
+    distinct = {item.digest: item for item in items}
+    unchanged = [by_digest[digest] for digest in distinct if digest in by_digest]
+    changes = Changes([], [], {article.id for article in unchanged})
+    entries = _cleaned(item for digest, item in distinct.items() if digest not in by_digest)
+    if not entries:
+        return changes
+
+    # An unchanged item is cleaned only if it may have been listed a second time.
+    titles = {entry.title for entry in entries}
+    namesakes = _cleaned(distinct[article.digest] for article in unchanged if article.title in titles)
+    entries = [entry for entry in _once(namesakes + entries) if entry.digest not in by_digest]
+
+    paired = _pair(entries, list(stored.values()), changes.listed)
+    for number, entry in enumerate(entries):
+        latest = stored[paired[number]].published if number in paired else now
+        if not entry.published or entry.published > latest:
+            entry = replace(entry, published=latest)
+        if number in paired:
+            changes.edited.append((paired[number], entry))
         else:
-            changes.new.append(replace(entry, published=min(entry.published or now, now)))
+            changes.new.append(entry)
+    changes.listed.update(paired.values())
     return changes
+
+
+def _cleaned(items: Iterable[Item]) -> list[Entry]:
+    start, entries = time.thread_time(), []
+    for item in items:
+        entries.append(clean(item))
+        limit(time.thread_time() - start, limits.SECONDS, "seconds of parsing")
+    return entries
+
+
+def _marks(article: Entry | Known) -> Marks:
+    return marks(article.guid, article.link, article.title, article.published, article.fingerprint)
+
+
+def _once(entries: list[Entry]) -> list[Entry]:
+    """Without empty items, and without the second listing of an article."""
+    uses = Counter(entry.guid for entry in entries)
+    seen: set[tuple[object, ...]] = set()
+    kept = []
+    for entry in entries:
+        guid, link, title, date, text = _marks(entry)
+        keys: set[tuple[object, ...]] = {(link, title, date, text)}
+        if guid and uses[entry.guid] == 2:  # more would make it a placeholder
+            keys |= {(guid, link, title, "date", date), (guid, link, title, "text", text)}
+        if seen.isdisjoint(keys) and (link or text or title != UNTITLED):
+            kept.append(entry)
+        seen |= keys
+    return kept
+
+
+def _pair(entries: list[Entry], known: list[Known], unchanged: set[int]) -> dict[int, int]:
+    """The id of the known article that each entry is, by the entry's place in the list."""
+    new = [_marks(entry) for entry in entries]
+    old = {article.id: _marks(article) for article in known}
+    # Every rule needs one of these four to agree, and most old articles share none with an entry.
+    values = {value for entry in new for value in (entry.guid, entry.link, entry.title, entry.text) if value}
+    related = [a for a in known if a.id not in unchanged and not values.isdisjoint(old[a.id])]
+    if not related:
+        return {}
+    common = shared(list(old.values()), new + [old[number] for number in unchanged])
+    kept = {article[:3] for article in old.values() if article.guid and ("guid", article.guid) not in common}
+    upheaval = not unchanged and kept.isdisjoint(entry[:3] for entry in new)
+    return pairs(
+        {
+            n: facts(entry, common, undated=not entry.date, imported=True, upheaval=True)
+            for n, entry in enumerate(new)
+        },
+        {
+            a.id: facts(old[a.id], common, undated=True, imported=not a.digest, upheaval=upheaval)
+            for a in related
+        },
+    )

@@ -1,9 +1,11 @@
 """Addresses as they are stored: absolute, http(s), without tracking parameters."""
 
 import re
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 WEB = re.compile(r"https?://[^/?#\s]", re.I)
+LONGEST = 8_000
+PLAIN = re.compile(r"https?://[\w.-]{1,255}(?::\d{1,5})?(?:/[\w./%~+-]{0,2000})?", re.A)  # most need no work
 TRACKING = re.compile(
     r"(?:utm_\w+|mtm_\w+|pk_(?:campaign|kwd|keyword|medium|source|content)|at_(?:medium|campaign|custom\d)"
     r"|ns_(?:mchannel|source|campaign|linkname|fee)|mc_[ce]id|_hs(?:enc|mi)|__hs(?:sc|tc|fp)|hsctatracking"
@@ -16,17 +18,26 @@ UNSEEN = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 def absolute(address: str, base: str) -> str:
     """The address as seen from `base`, or "" if it does not lead to the web."""
+    if PLAIN.fullmatch(address):
+        return address
     address = UNSEEN.sub("", address).strip()
-    if address and not WEB.match(address):
-        try:
-            address = urljoin(base, address)
-        except ValueError:
-            return ""
-    return untracked(address) if WEB.match(address) else ""
+    if not address or len(address) > LONGEST:
+        return ""
+    try:
+        address = address if WEB.match(address) else urljoin(base, address)
+        host = urlsplit(address).hostname
+    except ValueError:
+        return ""
+    return untracked(address).replace(" ", "%20") if host and WEB.match(address) else ""
 
 
 def first(addresses: list[str], base: str) -> str:
     return next(filter(None, (absolute(address, base) for address in addresses)), "")
+
+
+def home(url: str, site: str) -> str:
+    """What a feed's relative addresses are relative to: itself, unless it is served from away from its site."""
+    return site if site and site.split("/")[2] != url.partition("//")[2].partition("/")[0] else url
 
 
 def untracked(address: str) -> str:

@@ -1,78 +1,83 @@
 """Bytes to a document of raw items, and a raw item to a clean entry."""
 
-import io
-from dataclasses import dataclass
-from datetime import UTC, datetime
+import mimetypes
+import re
+from dataclasses import replace
 
-import feedparser
-
+from reader.feeds.dates import read_date
+from reader.feeds.decode import to_utf8
 from reader.feeds.entries import Document, Draft, Entry, Item, NotAFeed, hash64
-from reader.feeds.links import first
-from reader.feeds.sanitise import plain, sanitise
+from reader.feeds.jsonfeed import parse_json
+from reader.feeds.links import absolute, first
+from reader.feeds.markup import printable
+from reader.feeds.media import TRACKER, lead_image
+from reader.feeds.sanitise import sanitise, text_of
+from reader.feeds.titles import line, shorten
+from reader.feeds.xmlfeed import parse_xml
 
-__all__ = ["Document", "NotAFeed", "clean", "parse"]
-
-
-@dataclass(frozen=True)
-class XmlItem:
-    digest: int
-    draft: Draft
-
-    def read(self) -> Draft:
-        return self.draft
+WEB_PAGE = re.compile(rb"<(?:!doctype\s+html|html|head|body)\b", re.I)
+LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{2,8}){0,3}\b")
+UNTITLED = "Untitled"
+MOST = 50  # authors, categories or enclosures of one article
 
 
 def parse(body: bytes, content_type: str, url: str) -> Document:
-    parsed = feedparser.parse(
-        io.BytesIO(body), response_headers={"content-type": content_type}, sanitize_html=False
-    )
-    if not parsed.get("version"):
-        raise NotAFeed("This address is not a feed.")
-    items: list[Item] = []
-    for e in parsed.entries:
-        dates = (
-            [datetime(*e.published_parsed[:6], tzinfo=UTC).isoformat()] if e.get("published_parsed") else []
-        )
-        draft = Draft(
-            e.get("id", ""),
-            [e.get("link", "")],
-            e.get("title", ""),
-            [],
-            [],
-            dates,
-            e.get("summary", ""),
-            "",
-            [],
-            [],
-            url,
-            "",
-        )
-        items.append(XmlItem(hash64(repr(draft).encode()), draft))
-    feed = parsed.feed
-    return Document(
-        feed.get("title", ""), first([feed.get("link", "")], url), "", feed.get("language", ""), None, items
-    )
+    """Raises NotAFeed or OverLimit. What the body holds decides its format: servers mislabel feeds."""
+    source = to_utf8(body, content_type)
+    try:
+        document = parse_json(source, url) if source.startswith(b"{") else parse_xml(source, url)
+    except NotAFeed:
+        if source.startswith(b"<") and WEB_PAGE.search(source, endpos=10_000):
+            raise NotAFeed("This address is a web page, not a feed.") from None
+        raise
+    return replace(document, title=line(document.title, 300), language=_language(document.language))
 
 
 def clean(item: Item) -> Entry:
+    """The expensive part of parsing. Raises OverLimit."""
     draft = item.read()
     content = sanitise(draft.content, draft.base)
-    text = plain(content)
-    published = datetime.fromisoformat(draft.dates[0]) if draft.dates else None
-    title = draft.title or text[:80] or "Untitled"
-    link = first(draft.links, draft.base)
+    teaser = sanitise(draft.summary, draft.base) if draft.summary not in ("", draft.content) else ""
+    text = text_of(content := content or teaser)
+    summary = (teaser and teaser is not content and text_of(teaser)) or text
+    enclosures = _enclosures(draft)
+    pictures = [file["url"] for file in enclosures if file["type"].startswith("image")]
+    images = [address for address in draft.images + pictures if not TRACKER.search(address)]
+    image = first(images, draft.base) or lead_image(content) or lead_image(teaser)
+    # Queries are left out, as they often hold a token that changes with each fetch.
+    said = text + "".join(file["url"].partition("?")[0] for file in enclosures) or image.partition("?")[0]
+    language = _language(draft.language)
     return Entry(
-        draft.guid,
-        link,
-        title,
-        "",
-        (),
-        published,
-        content,
-        text,
-        text[:300],
-        "",
-        (),
-        item.digest,
-        hash64(text.encode()),
+        guid=printable(draft.guid).strip(),
+        link=draft.link,
+        title=line(draft.title, 500) or shorten(text, 100) or shorten(draft.link, 100) or UNTITLED,
+        author=shorten(", ".join(_names(draft.authors)), 300),
+        categories=_names(draft.categories),
+        published=next(filter(None, (read_date(date, language) for date in draft.dates)), None),
+        content=content,
+        text=text,
+        summary=shorten(summary, 300),
+        image=image,
+        enclosures=enclosures,
+        digest=item.digest,
+        fingerprint=hash64(said.encode()) if said else 0,
     )
+
+
+def _language(declared: str) -> str:
+    tag = LANGUAGE.match(declared[:50].strip().lower().replace("_", "-"))
+    return tag[0] if tag else ""
+
+
+def _names(names: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, (line(name, 200) for name in names[:MOST]))))
+
+
+def _enclosures(draft: Draft) -> tuple[dict[str, str], ...]:
+    kinds: dict[str, str] = {}
+    for address, kind in draft.enclosures[:MOST]:
+        if url := absolute(address, draft.base):
+            kinds.setdefault(
+                url, line(kind, 100).lower() or mimetypes.guess_type(url.partition("?")[0])[0] or ""
+            )
+    return tuple({"url": url, "type": kind} for url, kind in kinds.items())

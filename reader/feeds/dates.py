@@ -1,0 +1,127 @@
+"""Dates as publishers write them. One that cannot be read for certain is no date: nothing is guessed."""
+
+import re
+from collections import defaultdict
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cache
+
+from reader.feeds.zones import zone
+
+MONTHS = (
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+)
+ENGLISH = {name[:length]: number for number, name in enumerate(MONTHS, 1) for length in (3, 4, 9)}
+LANGUAGES = "ar bg ca cs da de el es et fi fr he hi hr hu id it lt lv nb nl pl pt ro ru sk sl sr sv tr uk"
+
+ISO = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:?\d\d)|\d{8}T\d{6}(?:Z|[+-]\d{4})?")
+CLOCK = re.compile(
+    r"(?P<before>上午|下午|午前|午後|오전|오후)? ?(?<![\d:+])"
+    r"(?P<hour>\d\d?)(?:(?:[:h时時]|(?<= \d\d)\.(?=\d\d(?:\.\d\d)?(?: |$)))(?P<minute>\d\d?)分?"
+    r"(?:[:.](?P<second>\d\d?)(?:[.,]\d+)?)?|(?= ?[ap]\.? ?m\b))"
+    r"(?: ?(?P<half>[ap])\.? ?m\b\.?| ?(?:uhr|uur|hrs?|hs?)\b)?"
+)
+AFTERNOON = ("p", "下午", "午後", "오후")
+YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})[-/.年년] ?(\d\d?)[-/.月월] ?(\d\d?)(?!\d)日?")
+YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})(?!\d)")
+WORD = re.compile(r"[^\s\d,./-]+")
+
+
+def read_date(text: str, language: str = "") -> datetime | None:
+    """The moment in UTC. `language`, in lower case, settles what would otherwise be ambiguous."""
+    try:
+        moment = _moment(" ".join(text.split()), language) if len(text) <= 100 else None
+        moment = moment and moment.astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
+    # Software writes year 1, or the start of 1970, when it has no date.
+    return moment if moment and moment.year > 1900 and abs(moment.timestamp()) > 86_400 else None
+
+
+def _moment(text: str, language: str) -> datetime | None:
+    if ISO.fullmatch(text) and "T24" not in text:
+        moment = datetime.fromisoformat(text)
+        return moment.replace(tzinfo=moment.tzinfo or UTC)
+    if text.isdecimal() and len(text) in (10, 13):
+        return datetime.fromtimestamp(int(text[:10]), UTC)
+    text = text.lower().replace("−", "-")
+    clock = CLOCK.search(text)
+    before, after = (text[: clock.start()], text[clock.end() :]) if clock else (text, "")
+    if not clock and (named := re.search(r"(?: [a-z]{1,3}t|z| utc| ?[+-]\d\d:\d\d| [+-]\d{4})$", text)):
+        before, after = text[: named.start()], named[0]
+    elif not re.search(r"\d", before):  # "10:30 GMT, 14 March 2024"
+        after, before = re.split(r",| - |(?= \d\d?\b)|$", after, maxsplit=1)
+    elif not re.search(r"\d{4}", before) and (
+        year := re.search(r" \d{4}\b", after)
+    ):  # "Mar 14 10:30 CET 2024"
+        before, after = before + year[0], after.replace(year[0], "", 1)
+    day, place = _day(before, language), zone(after, language)
+    if not day or not place:
+        return None
+    return datetime.combine(day, time(), place) + (_since_midnight(clock) if clock else timedelta())
+
+
+def _since_midnight(clock: re.Match[str]) -> timedelta:
+    hour, minute, second = (int(clock[part] or 0) for part in ("hour", "minute", "second"))
+    if (half := clock["half"] or clock["before"]) and hour <= 12:
+        hour = hour % 12 + 12 * (half in AFTERNOON)
+    if hour > 24 or minute > 59 or second > 60:
+        raise ValueError(clock[0])
+    return timedelta(hours=hour, minutes=minute, seconds=second)
+
+
+def _day(text: str, language: str) -> date | None:
+    if found := YEAR_FIRST.search(text):
+        return date(*map(int, found.groups()))
+    if found := YEAR_LAST.search(text):
+        a, b, year = int(found[1]), int(found[3]), int(found[4])
+        if b > 12 or (a <= 12 and found[2] != "." and language == "en-us"):
+            return date(year, a, b)
+        day_first = a > 12 or a == b or found[2] == "." or language not in ("", "en", "en-ca", "en-ph")
+        return date(year, b, a) if day_first else None
+    pieces = re.split(r"(\d+)(?:st|nd|rd|th|er|º)?", text)
+    if len(pieces) != 5:
+        return None
+    lead, first, between, second, _ = pieces
+    day, year = (int(second), int(first)) if len(first) == 4 else (int(first), int(second))
+    if len(first) < 4 and len(second) == 2:
+        year += 2000 if year < 70 else 1900
+    # Only the words next to the day count: the French "mar., 10 déc." is no day in March.
+    month = _month(WORD.findall(between) or WORD.findall(lead)[-1:], language)
+    return date(year, month, day) if month else None
+
+
+def _month(words: list[str], language: str) -> int | None:
+    for word in words:
+        if word in ENGLISH:
+            return ENGLISH[word]
+    for languages in (language.partition("-")[0], LANGUAGES):
+        months = {month for word in words if word != "de" for month in _month_names(languages).get(word, ())}
+        if len(months) == 1:
+            return months.pop()
+    return None
+
+
+@cache
+def _month_names(languages: str) -> dict[str, set[int]]:
+    """dateparser's month names. Its parser is not used: it guesses, and takes seconds to give up."""
+    from dateparser.data import language_order
+    from dateparser.languages.loader import default_loader
+
+    names = defaultdict(set)
+    for language in set(languages.split()).intersection(language_order):
+        spellings = default_loader.get_locale(language).info
+        for number, month in enumerate(MONTHS, 1):
+            for name in spellings[month]:
+                names[name.lower().rstrip(".")].add(number)
+    return names

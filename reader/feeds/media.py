@@ -1,0 +1,85 @@
+"""Pictures and embeds rewritten to work without scripts. nh3 runs afterwards, so safety does not rest on this."""
+
+import html
+import re
+
+from reader.feeds.links import absolute
+from reader.feeds.markup import TAG_END, attributes
+
+MEDIA = re.compile(
+    rf"<(?P<name>img|source|video|iframe|embed)(?=[\s/]){TAG_END}(?:[^<]*+</iframe>)?|</?noscript>", re.I
+)
+LAZY = {
+    "src": (
+        "data-src",
+        "data-lazy-src",
+        "data-original",
+        "data-lazy",
+        "data-original-src",
+        "data-actualsrc",
+        "data-echo",
+    ),
+    "srcset": ("data-srcset", "data-lazy-srcset"),
+    "poster": ("data-poster",),
+}
+TRACKER = re.compile(
+    r"//(?:feeds\d?\.feedburner\.com/~|feedproxy\.google\.com/~|(?:pixel|stats)\.(?:wp|wordpress)\.com/"
+    r"|feeds\.wordpress\.com/1\.0/|medium\.com/_/stat|www\.facebook\.com/tr\b|feeds\.feedblitz\.com/~/i/"
+    r"|[\w.-]*\b(?:doubleclick\.net|google-analytics\.com|googletagmanager\.com|feedsportal\.com|pheedo\.com"
+    r"|scorecardresearch\.com|quantserve\.com|met\.vgwort\.de)/)|/(?:matomo|piwik)\.php|/npr-rss-pixel"
+)
+HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden|(?<![\w-])(?:width|height):\s*[01]px")
+PLACEHOLDER = re.compile(r"^data:|/(?:blank|spacer|pixel|transparent|1x1)\.(?:gif|png)$")
+YOUTUBE = re.compile(r"https?://(?:www\.)?youtube(?:-nocookie)?\.com/embed/(?!videoseries)([\w-]{11})\b.*")
+CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+(?=\s|$)|\s*+([^,]*+))")
+IMAGE = re.compile(r"<img " + TAG_END)
+ICON = re.compile(r"/emoji|/smilies/|gravatar\.com/|/avatars?/|/badges?[/.]|shields\.io/")
+
+
+def unscripted(markup: str, base: str) -> str:
+    shown = ""
+
+    def rewrite(tag: re.Match[str]) -> str:
+        nonlocal shown
+        if not tag["name"]:
+            return ""
+        name, given = tag["name"].lower(), attributes(tag)
+        lazy = {real: given[key] for real, keys in LAZY.items() for key in reversed(keys) if given.get(key)}
+        if PLACEHOLDER.search(given.get("src", "")):
+            del given["src"]
+        given |= lazy
+        if name == "img" and not given.get("src"):
+            given["src"] = next((address for address, _ in candidates(given.get("srcset", ""))), "")
+        address = absolute(given.get("src", ""), base)
+        if name in ("img", "iframe", "embed"):
+            # A lazy image is often hidden until it loads, and followed by a copy in <noscript>.
+            copy, shown = address == shown, address if lazy else ""
+            if not address or copy or TRACKER.search(address) or (not lazy and _unseen(given)):
+                return ""
+        if name in ("iframe", "embed"):
+            address = YOUTUBE.sub(r"https://www.youtube.com/watch?v=\1", address)
+            return f'<a href="{html.escape(address)}">{html.escape(given.get("title") or address)}</a> '
+        written = "".join(f' {key}="{html.escape(value)}"' for key, value in reversed(given.items()))
+        return f"<{name}{written}>"
+
+    return MEDIA.sub(rewrite, markup)
+
+
+def _unseen(given: dict[str, str]) -> bool:
+    sizes = {given[side].strip().removesuffix("px") for side in ("width", "height") if side in given}
+    return bool(sizes and sizes <= {"0", "1"}) or bool(HIDDEN.search(given.get("style", "")))
+
+
+def candidates(srcset: str) -> list[tuple[str, str]]:
+    """Each address, which may hold commas, and its size."""
+    return CANDIDATE.findall(srcset[:20_000].strip(", \t\r\n\f"))
+
+
+def lead_image(content: str) -> str:
+    """The first picture in clean HTML that is more than an icon."""
+    for tag in IMAGE.finditer(content):
+        given = attributes(tag)
+        small = any(re.fullmatch(r"[0-7]?[0-9]", given.get(side, "")) for side in ("width", "height"))
+        if "src" in given and not small and not ICON.search(given["src"]):
+            return given["src"]
+    return ""
