@@ -59,7 +59,7 @@ def _keywords(title: str, text: str, language: str, feed_title: str) -> list[str
     title, opening = _opening(title), _opening(text)
     language = language_of(language, f"{title} {opening}")  # a feed may mix languages
     in_title, in_text = (
-        subjects_of(without_boilerplate(part, language, feed_title), language) for part in (title, opening)
+        subjects_of(without_boilerplate(part, feed_title), language) for part in (title, opening)
     )
     return list((in_title | in_text).values())  # the title's order, and the text's more telling capitals
 

@@ -10,19 +10,20 @@ from reader.text.lexicon import function_words
 SAMPLE_LENGTH = 4000
 # Each script's languages, the likeliest first. Languages that share a script differ in their function words.
 SCRIPTS = {
-    "Latin": "en de fr es pt it nl sv da no fi pl cs sk sl hr hu ro tr ca id vi et lv lt",
-    "Cyrillic": "ru uk bg",
-    "Greek": "el",
-    "Devanagari": "hi mr",
-    "Arabic": "ar fa ur",
-    "Hebrew": "he",
-    "Han": "zh ja",
-    "Hangul": "ko",
-    "Thai": "th",
-    "Bengali": "bn",
-    "Gujarati": "gu",
-    "Armenian": "hy",
+    "Latin": "en de fr es pt it nl sv da no fi pl cs sk sl hr hu ro tr ca id vi et lv lt".split(),  # noqa: SIM905
+    "Cyrillic": ["ru", "uk", "bg"],
+    "Greek": ["el"],
+    "Devanagari": ["hi", "mr"],
+    "Arabic": ["ar", "fa", "ur"],
+    "Hebrew": ["he"],
+    "Han": ["zh", "ja"],
+    "Hangul": ["ko"],
+    "Thai": ["th"],
+    "Bengali": ["bn"],
+    "Gujarati": ["gu"],
+    "Armenian": ["hy"],
 }
+KNOWN = {language for languages in SCRIPTS.values() for language in languages}
 ALIASES = {"nb": "no", "nn": "no", "ua": "uk", "jp": "ja", "cn": "zh"}
 RUN = regex.compile("|".join(rf"(?P<{script}>\p{{{script}}}+)" for script in SCRIPTS))
 KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
@@ -31,21 +32,29 @@ KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 def language_of(declared: str | None, sample: str) -> str:
     """A two-letter code: the declared one, unless the sample plainly says otherwise."""
     code = (declared or "").strip().lower().replace("_", "-").partition("-")[0]
-    code = ALIASES.get(code, code)
-    sample = sample[:SAMPLE_LENGTH]
+    code = ALIASES.get(code, code) if len(code) == 2 else ""
+    sample = sample[:SAMPLE_LENGTH].strip().lower()
+    if not sample:
+        return code or "en"
     script = "Latin" if sample.isascii() else _script(sample)
     if script == "Han":
         return "ja" if code == "ja" or len(KANA.findall(sample)) * 10 > len(sample) else "zh"
-    languages = SCRIPTS[script].split()
-    speakers = _speakers(script)
-    words = set(sample.lower().split())
-    votes = Counter(language for word in speakers.keys() & words for language in speakers[word])
-    expected = code if code in languages or not (votes or sample.strip()) and code else languages[0]
-    if not votes:
+    if script == "Cyrillic" and code in ("", "en", "ru") and _count("іїєґ", sample) > _count("ыэъё", sample):
+        return "uk"
+    languages = SCRIPTS[script]
+    trusted = code in languages or (code and code not in KNOWN)
+    expected = code if trusted else languages[0]
+    speakers, words = _speakers(script), set(sample.split())
+    if speakers.keys().isdisjoint(words):
         return expected
+    votes = Counter([language for word in words for language in speakers.get(word, ())])
     best = max(languages, key=votes.__getitem__)
-    needed = 2 * votes[expected] + 3 if expected == code else 1.3 * votes[expected] + 1.5
+    needed = 2 * votes[expected] + 3 if trusted else 1.3 * votes[expected] + 1.5
     return best if votes[best] >= max(needed, len(words) / 12) else expected
+
+
+def _count(letters: str, sample: str) -> int:
+    return sum(map(sample.count, letters))
 
 
 def _script(sample: str) -> str:
@@ -61,7 +70,7 @@ def _script(sample: str) -> str:
 def _speakers(script: str) -> dict[str, list[str]]:
     """The languages that each function word belongs to."""
     speakers: dict[str, list[str]] = {}
-    for language in SCRIPTS[script].split():
+    for language in SCRIPTS[script]:
         for word in function_words(language):
             if len(word) > 1 or not word.isascii():
                 speakers.setdefault(word, []).append(language)

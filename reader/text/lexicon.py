@@ -1,7 +1,7 @@
 """What is known about the words of each language: stop lists and dictionary forms."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import stopwordsiso
@@ -11,10 +11,10 @@ WORDLISTS = Path(__file__).with_name("wordlists")
 
 @cache
 def wordlist(name: str) -> frozenset[str]:
-    """The entries of a file in wordlists/, where `_` stands for a space and `#` starts a comment."""
+    """The entries of a file in wordlists/, where `_` stands for a space."""
     path = WORDLISTS / f"{name}.txt"
     lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
-    return frozenset(entry.replace("_", " ") for line in lines for entry in line.partition("#")[0].split())
+    return frozenset(entry.replace("_", " ") for line in lines if line[:1] != "#" for entry in line.split())
 
 
 @cache
@@ -28,9 +28,9 @@ def stop_words(language: str) -> frozenset[str]:
     return (function_words(language) | wordlist(language) | wordlist("any")) - wordlist("subjects")
 
 
-@cache
+@lru_cache(maxsize=4)  # up to 20 MB each
 def dictionary(language: str) -> Mapping[str, str]:
-    """Word forms and their lemmas. The streamed form takes a tenth of the memory of a dict."""
+    """Word forms and their lemmas. Streamed, since a dict takes several times the memory."""
     from simplemma.strategies.dictionaries import StreamDictionaryFactory
 
     return StreamDictionaryFactory().get_dictionary(language)

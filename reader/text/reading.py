@@ -1,12 +1,9 @@
 """How long an article takes to read."""
 
-import re
+from reader.text.spelling import UNSPACED
 
 WORDS_A_MINUTE = 240
 CHARACTERS_A_MINUTE = 500
-UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]+"
-)  # Thai, Lao, Khmer, kana, Han
 
 
 def minutes(text: str) -> int:

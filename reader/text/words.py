@@ -4,7 +4,7 @@ import unicodedata
 
 import regex
 
-from reader.text.reading import UNSPACED
+from reader.text.spelling import UNSPACED
 
 ADDRESS = regex.compile(
     r"://|^\W*www\.|\w@\w|^\W*(?:[@/]|[ru]/)\w|/.*/|[=_\\{}<>]|&\w+;"
@@ -15,6 +15,8 @@ WORD = regex.compile(
     r"|\w+(?:(?:['’]|(?<=\b\p{L}{1,2})-|-(?=\d{1,2}\b|\p{L}{1,2}\b)|\.(?=js\b))\w+)*(?:\+\+)?"  # Wi-Fi, C++
 )
 ELISION = regex.compile(r"^(?:[cdjlmnst]|qu|\w+qu|un|\w*ll|quest)'(?=\w{2})|'s$", regex.IGNORECASE)
+KATAKANA = regex.compile("[ァ-ヺー]+")
+SUFFIXES = frozenset("家者院化器机機车車站省館馆党")
 INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff"))
 
 
@@ -35,4 +37,13 @@ def words(chunk: str, language: str) -> list[str]:
 def _segments(run: str, language: str) -> list[str]:
     from icu4py.breakers import WordBreaker
 
-    return list(WordBreaker(run, language))
+    found: list[str] = []
+    for segment in WordBreaker(run, language):
+        # ICU cuts up the foreign names that it does not know, and leaves suffixes on their own.
+        if found and (
+            KATAKANA.fullmatch(found[-1] + segment) or (segment in SUFFIXES and len(found[-1]) > 1)
+        ):
+            found[-1] += segment
+        else:
+            found.append(segment)
+    return found
