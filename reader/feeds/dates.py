@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from datetime import UTC, date, datetime, time, timedelta
+from email.utils import parsedate_to_datetime
 from functools import cache
 
 from reader.feeds.zones import zone
@@ -25,6 +26,10 @@ ENGLISH = {name[:length]: number for number, name in enumerate(MONTHS, 1) for le
 LANGUAGES = "ar bg ca cs da de el es et fi fr he hi hr hu id it lt lv nb nl pl pt ro ru sk sl sr sv tr uk"
 
 ISO = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:?\d\d)|\d{8}T\d{6}(?:Z|[+-]\d{4})?")
+RFC_822 = re.compile(  # a short cut for the commonest form
+    r"[A-Z][a-z]{2}, [0-3]\d (?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec) 20\d\d"
+    r" (?:[01]\d|2[0-3]):\d\d:[0-5]\d (?:GMT|(?!-0000)[+-]0\d[03]0)"
+)
 CLOCK = re.compile(
     r"(?P<before>上午|下午|午前|午後|오전|오후)? ?(?<![\d:+])"
     r"(?P<hour>\d\d?)(?:(?:[:h时時]|(?<= \d\d)\.(?=\d\d(?:\.\d\d)?(?: |$)))(?P<minute>\d\d?)分?"
@@ -52,6 +57,8 @@ def _moment(text: str, language: str) -> datetime | None:
     if ISO.fullmatch(text) and "T24" not in text:
         moment = datetime.fromisoformat(text)
         return moment.replace(tzinfo=moment.tzinfo or UTC)
+    if RFC_822.fullmatch(text):
+        return parsedate_to_datetime(text)
     if text.isdecimal() and len(text) in (10, 13):
         return datetime.fromtimestamp(int(text[:10]), UTC)
     text = text.lower().replace("−", "-")

@@ -1,7 +1,6 @@
 """Which of a feed's items are new, and which are articles already stored."""
 
 import time
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 from reader.feeds import limits
 from reader.feeds.entries import Entry, Item
-from reader.feeds.evidence import Marks, facts, marks, pairs, shared
+from reader.feeds.evidence import Marks, facts, marks, pairs, repeats, shared
 from reader.feeds.limits import limit
 from reader.feeds.parse import UNTITLED, clean
 
@@ -46,7 +45,11 @@ def reconcile(items: Sequence[Item], known: Iterable[Known], now: datetime) -> C
     # An unchanged item is cleaned only if it may have been listed a second time.
     titles = {entry.title for entry in entries}
     namesakes = _cleaned(distinct[article.digest] for article in unchanged if article.title in titles)
-    entries = [entry for entry in _once(namesakes + entries) if entry.digest not in by_digest]
+    others = [article for article in unchanged if article.title not in titles]
+    again = repeats([_marks(entry) for entry in namesakes + entries], [_marks(article) for article in others])
+    entries = [
+        entry for n, entry in enumerate(entries, len(namesakes)) if n not in again and not _blank(entry)
+    ]
 
     paired = _pair(entries, list(stored.values()), changes.listed)
     for number, entry in enumerate(entries):
@@ -73,20 +76,8 @@ def _marks(article: Entry | Known) -> Marks:
     return marks(article.guid, article.link, article.title, article.published, article.fingerprint)
 
 
-def _once(entries: list[Entry]) -> list[Entry]:
-    """Without empty items, and without the second listing of an article."""
-    uses = Counter(entry.guid for entry in entries)
-    seen: set[tuple[object, ...]] = set()
-    kept = []
-    for entry in entries:
-        guid, link, title, date, text = _marks(entry)
-        keys: set[tuple[object, ...]] = {(link, title, date, text)}
-        if guid and uses[entry.guid] == 2:  # more would make it a placeholder
-            keys |= {(guid, link, title, "date", date), (guid, link, title, "text", text)}
-        if seen.isdisjoint(keys) and (link or text or title != UNTITLED):
-            kept.append(entry)
-        seen |= keys
-    return kept
+def _blank(entry: Entry) -> bool:
+    return not (entry.guid or entry.link or entry.published or entry.fingerprint) and entry.title == UNTITLED
 
 
 def _pair(entries: list[Entry], known: list[Known], unchanged: set[int]) -> dict[int, int]:

@@ -54,5 +54,7 @@ def printable(text: str) -> str:
 
 def paragraphs(text: str) -> str:
     """Plain text as HTML."""
+    if not text:
+        return ""
     blocks = re.split(r"\n\s*\n", html.escape(text.strip(), quote=False))
     return "".join("<p>" + block.replace("\n", "<br>") + "</p>" for block in blocks if block)

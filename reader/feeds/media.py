@@ -32,8 +32,8 @@ HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden|(?<![\w-])(?:width|he
 PLACEHOLDER = re.compile(r"^data:|/(?:blank|spacer|pixel|transparent|1x1)\.(?:gif|png)$")
 YOUTUBE = re.compile(r"https?://(?:www\.)?youtube(?:-nocookie)?\.com/embed/(?!videoseries)([\w-]{11})\b.*")
 CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+(?=\s|$)|\s*+([^,]*+))")
-IMAGE = re.compile(r"<img " + TAG_END)
-ICON = re.compile(r"/emoji|/smilies/|gravatar\.com/|/avatars?/|/badges?[/.]|shields\.io/")
+PICTURE = re.compile(r"<(?P<name>img|video) " + TAG_END)
+ICON = re.compile(r"/emoji|/smilies/|gravatar\.com/|/avatars?/|/badges?[/.]|shields\.io/|[/_]icons?[/_]")
 
 
 def unscripted(markup: str, base: str) -> str:
@@ -77,9 +77,13 @@ def candidates(srcset: str) -> list[tuple[str, str]]:
 
 def lead_image(content: str) -> str:
     """The first picture in clean HTML that is more than an icon."""
-    for tag in IMAGE.finditer(content):
+    for tag in PICTURE.finditer(content):
         given = attributes(tag)
-        small = any(re.fullmatch(r"[0-7]?[0-9]", given.get(side, "")) for side in ("width", "height"))
-        if "src" in given and not small and not ICON.search(given["src"]):
-            return given["src"]
+        address = given.get("src" if tag["name"] == "img" else "poster")
+        if address and not is_small(given) and not ICON.search(address):
+            return address
     return ""
+
+
+def is_small(given: dict[str, str]) -> bool:
+    return any(re.fullmatch("[0-7]?[0-9]", given.get(side, "")) for side in ("width", "height"))

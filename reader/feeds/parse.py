@@ -36,14 +36,13 @@ def parse(body: bytes, content_type: str, url: str) -> Document:
 def clean(item: Item) -> Entry:
     """The expensive part of parsing. Raises OverLimit."""
     draft = item.read()
-    content = sanitise(draft.content, draft.base)
-    teaser = sanitise(draft.summary, draft.base) if draft.summary not in ("", draft.content) else ""
-    text = text_of(content := content or teaser)
-    summary = (teaser and teaser is not content and text_of(teaser)) or text
+    content, teaser = sanitise(draft.content, draft.base), sanitise(draft.summary, draft.base)
+    summary = text_of(teaser)
+    content, text = (content, text_of(content)) if content else (teaser, summary)
     enclosures = _enclosures(draft)
     pictures = [file["url"] for file in enclosures if file["type"].startswith("image")]
     images = [address for address in draft.images + pictures if not TRACKER.search(address)]
-    image = first(images, draft.base) or lead_image(content) or lead_image(teaser)
+    image = first(images, draft.base) or lead_image(content + teaser)
     # Queries are left out, as they often hold a token that changes with each fetch.
     said = text + "".join(file["url"].partition("?")[0] for file in enclosures) or image.partition("?")[0]
     language = _language(draft.language)
@@ -56,7 +55,7 @@ def clean(item: Item) -> Entry:
         published=next(filter(None, (read_date(date, language) for date in draft.dates)), None),
         content=content,
         text=text,
-        summary=shorten(summary, 300),
+        summary=shorten(summary or text, 300),
         image=image,
         enclosures=enclosures,
         digest=item.digest,

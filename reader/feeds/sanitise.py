@@ -71,6 +71,8 @@ CLEANER = nh3.Cleaner(
 
 def sanitise(html: str, base: str) -> str:
     """Safe HTML whose addresses are absolute. Raises OverLimit for HTML that would take too long."""
+    if not html:
+        return ""
     html = SURROGATES.sub(lambda pair: unescape(pair[0]), printable(html))
     _check_size(html)
     _base.set(base)
