@@ -1,6 +1,7 @@
 """From a reader's events to a weight for each feature."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,6 +22,11 @@ class History:
     weights: np.ndarray  # from EVENT_WEIGHTS
     days: np.ndarray  # how long ago
 
+    @cached_property
+    def evidence(self) -> np.ndarray:
+        """What each event still weighs."""
+        return self.weights * 0.5 ** (self.days / EVIDENCE_HALF_LIFE_DAYS)
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -38,7 +44,7 @@ def learn(
     `counts` and `namespaces` have an entry for each feature: how many rows of `table` hold it, and its kind.
     """
     share = (counts + 1) / (len(table) + 1)
-    evidence = history.weights * 0.5 ** (history.days / EVIDENCE_HALF_LIFE_DAYS)
+    evidence = history.evidence
 
     def lift(events: np.ndarray) -> np.ndarray:
         weights = np.abs(evidence[events])

@@ -1,8 +1,114 @@
-from typing import Any
+"""One reader's similar-article terms, from stored vectors alone. No model is loaded here."""
+
+import threading
+import weakref
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from explain.learn import History
+from explain.nearest import Placed
 from explain.score import Likeness
+from explain.similar import Neighbours
+from explain.space import Space, sample_of
+from reader.models.embeddings import Embedding, Encoder
+from reader.shelf.corpus import Corpus
+from reader.similarity.vectors import current, stored
 
 
-def likeness(corpus: Any, history: History) -> Likeness | None:
-    return None
+@dataclass(frozen=True)
+class _Map:
+    """A corpus, placed in its own space, as of one revision of the vectors."""
+
+    corpus: Corpus
+    encoder: Encoder
+    made: np.ndarray  # for each article; 0 if it has no vector
+    sample: np.ndarray  # ids of the articles that the space was fitted to
+    space: Space
+    placed: Placed
+
+
+@dataclass
+class _Cache:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    map: _Map | None = None
+    neighbours: Neighbours | None = None
+
+
+_caches: dict[int, _Cache] = {}
+
+
+def likeness(corpus: Corpus, history: History) -> Likeness | None:
+    """None if the model is off, or has read none of these articles."""
+    if not (encoder := current()) or not encoder.revision:
+        return None
+    cache = _cache_of(corpus)
+    with cache.lock:
+        old = cache.map
+        cache.map = new = (old and _updated(old, corpus, encoder)) or _drawn(corpus, encoder)
+        if not new:
+            return None
+        if cache.neighbours and old and new.space is old.space:
+            cache.neighbours = cache.neighbours.updated(new.placed, history)
+        else:
+            cache.neighbours = Neighbours.find(new.placed, history)
+        return cache.neighbours.likeness(history)
+
+
+def _cache_of(corpus: Corpus) -> _Cache:
+    """Every version of a reader's corpus has the same vocabulary, so this lasts as long as they are cached."""
+    key = id(corpus.vocabulary)
+    if key not in _caches:
+        weakref.finalize(corpus.vocabulary, _caches.pop, key, None)
+    return _caches.setdefault(key, _Cache())
+
+
+def _drawn(corpus: Corpus, encoder: Encoder) -> _Map | None:
+    made, vectors = _read(corpus.ids, encoder)
+    if not (sample := _sample(corpus, made)).size:
+        return None
+    space = Space.fit(vectors[sample])
+    return _Map(
+        corpus, encoder, made, corpus.ids[sample], space, _placed(corpus, made, *space.place(vectors))
+    )
+
+
+def _updated(old: _Map, corpus: Corpus, encoder: Encoder) -> _Map | None:
+    """What `_drawn` would give, or None if that needs a new space."""
+    if encoder.since != old.encoder.since:
+        return None
+    if corpus is old.corpus and encoder.revision == old.encoder.revision:
+        return old
+    rewritten = list(Embedding.objects.filter(revision__gt=old.encoder.revision).values_list("pk", flat=True))
+    before = np.searchsorted(old.corpus.ids, corpus.ids).clip(max=len(old.made) - 1)
+    changed = (old.corpus.ids[before] != corpus.ids) | np.isin(corpus.ids, rewritten)
+    changed |= old.corpus.articles["purged"][before] & ~corpus.articles["purged"]
+    made = old.made[before]
+    made[changed], vectors = _read(corpus.ids[changed], encoder)
+    sample = _sample(corpus, made)
+    if changed[sample].any() or not np.array_equal(corpus.ids[sample], old.sample):
+        return None
+    points, crowding = old.placed.points.take(before, axis=0), old.placed.crowding[before]
+    points[changed], crowding[changed] = old.space.place(vectors)
+    return _Map(corpus, encoder, made, old.sample, old.space, _placed(corpus, made, points, crowding))
+
+
+def _read(ids: np.ndarray, encoder: Encoder) -> tuple[np.ndarray, np.ndarray]:
+    made, vectors = np.zeros(len(ids), np.int64), np.zeros((len(ids), encoder.width), np.int8)
+    rows = {pk: row for row, pk in enumerate(ids.tolist())}
+    for pk, when, vector in stored(rows):
+        if len(vector) == encoder.width:  # else the model has changed since `encoder` was read
+            made[rows[pk]], vectors[rows[pk]] = when, np.frombuffer(vector, np.int8)
+    return made, vectors
+
+
+def _sample(corpus: Corpus, made: np.ndarray) -> np.ndarray:
+    """Only history outlasts a purge or its feed, and it is no fair sample of what the reader is offered."""
+    rows = np.flatnonzero((made > 0) & corpus.followed)
+    return rows[np.argsort(made[rows], kind="stable")][sample_of(len(rows))]
+
+
+def _placed(corpus: Corpus, made: np.ndarray, points: np.ndarray, crowding: np.ndarray) -> Placed:
+    points[made == 0] = 0
+    crowding[corpus.articles["purged"]] = np.inf  # its vector may go at any time
+    return Placed(corpus.ids, corpus.articles["story"].copy(), points, crowding)

@@ -1,0 +1,62 @@
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+from django.core.management.base import CommandParser
+
+from reader.errors import Refusal
+from reader.evaluation.counting import Counting
+from reader.evaluation.logs import Entry, read_log
+from reader.evaluation.replay import Replay
+from reader.evaluation.report import report
+from reader.management import base
+from reader.similarity import model
+
+PROGRESS_EVERY = 2000
+
+
+class Command(base.Command):
+    help = "Measure the ranking on a reading log. docs/ranking.md gives the format."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("folder", metavar="DIR", type=Path, help="holds the log's two files")
+        parser.add_argument(
+            "--scores",
+            metavar="FILE",
+            type=Path,
+            help="write each case's scores, before variety, as a JSON line",
+        )
+
+    def handle(self, *args: Any, folder: Path, scores: Path | None, **options: Any) -> None:
+        log = read_log(folder)
+        if scores:
+            scores.touch()  # fail now, rather than after minutes of work
+        name = model.chosen()
+        replay = Replay(log.entries, self._vectors(name, log.entries) if name else None)
+        taste, with_variety = zip(*map(replay, log.cases), strict=True)
+        if scores:
+            scores.write_bytes(b"".join(orjson.dumps(case.tolist()) + b"\n" for case in taste))
+        rankings = {
+            "Whyshelf": taste,
+            "Whyshelf with variety": with_variety,
+            "Counts, as in the lesson": list(map(Counting(log.entries), log.cases)),
+            "Random order": [np.zeros(len(case.candidates)) for case in log.cases],  # ties count as shuffled
+        }
+        self.stdout.write(f"Similarity model: {name or 'off'}.")
+        self.stdout.write("\n".join(report(log, rankings)))
+        self.stdout.write("A log measures taste, so Whyshelf's own row and --scores leave out the terms that")
+        self.stdout.write("depend on the rest of the list: variety and “something different”.")
+
+    def _vectors(self, name: str, entries: list[Entry]) -> np.ndarray:
+        self.note(f"Loading {name}…")
+        try:
+            loaded = model.load(name)
+        except Refusal as refusal:
+            raise Refusal(f"{refusal} Set WHYSHELF_SIMILARITY_MODEL=off to do without it.") from refusal
+        vectors = np.zeros((len(entries), loaded.width), np.int8)
+        for row, entry in enumerate(entries):
+            if row % PROGRESS_EVERY == 0:
+                self.note(f"Read {row:,} of {len(entries):,} articles")
+            vectors[row] = loaded.embed(entry.title, entry.summary)
+        return vectors

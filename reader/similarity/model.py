@@ -1,0 +1,94 @@
+"""The sentence model: finding it, downloading it once, and turning an article into a vector."""
+
+import hashlib
+import os
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from django.conf import settings
+
+from reader.errors import Refusal
+
+DEFAULT = "Xenova/all-MiniLM-L6-v2"  # docs/ranking.md says why
+TOKENIZER = "tokenizer.json"
+WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # best first
+TOKENS, CHARACTERS = 64, 1000
+
+# Both libraries report to their makers unless these are set before they are imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+
+
+class Model:
+    """Token vectors from an ONNX encoder, averaged."""
+
+    def __init__(self, tokenizer_file: Path, weights: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        tokenizer = Tokenizer.from_file(tokenizer_file)
+        tokenizer.padding, tokenizer.truncation = None, Truncation(TOKENS)
+        self._tokenizer = tokenizer.compile()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # the other cores are for pages
+        self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        self._inputs = [wanted.name for wanted in self._session.get_inputs()]
+        with weights.open("rb") as file:
+            self.digest = hashlib.file_digest(file, "sha256").hexdigest()
+        self.width = len(self.embed("A first try", ""))
+
+    def embed(self, title: str, summary: str) -> np.ndarray:
+        """Signed bytes. Articles go one at a time, since a quantised model's output varies with its batch."""
+        ids = np.array([self._tokenizer.encode(f"{title}\n{summary}"[:CHARACTERS]).ids], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        output = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
+        vector = output.reshape(-1, output.shape[-1]).mean(axis=0)
+        return np.rint(vector * (127 / np.abs(vector).max(initial=1e-9))).astype(np.int8)
+
+
+def chosen() -> str | None:
+    """The model that the settings name, or None if it is off."""
+    name = settings.SIMILARITY_MODEL.strip()
+    return None if name.lower() == "off" else name or DEFAULT
+
+
+@lru_cache(1)
+def load(name: str) -> Model:
+    folder = Path(name).expanduser()
+    if not folder.is_dir():
+        if name.startswith((".", "~")) or folder.is_absolute():
+            raise Refusal(f"There is no folder {name}.")
+        folder = settings.DATA_DIR / "models" / name.replace("/", "--")
+        if not _weights(folder):
+            _download(name, folder)
+    if not (weights := _weights(folder)) or not (folder / TOKENIZER).is_file():
+        raise Refusal(f"The folder {folder} needs a {TOKENIZER} and a model.onnx.")
+    try:
+        return Model(folder / TOKENIZER, weights)
+    except Exception as error:  # onnxruntime's errors have no narrower base
+        raise Refusal(f"The files in {folder} are not a usable sentence model ({_cause(error)}).") from error
+
+
+def _weights(folder: Path) -> Path | None:
+    return next((folder / file for file in WEIGHTS if (folder / file).is_file()), None)
+
+
+def _download(name: str, folder: Path) -> None:
+    from huggingface_hub import hf_hub_download, list_repo_files
+
+    try:
+        files = list_repo_files(name)
+        weights = [file for file in WEIGHTS if file in files][:1]
+        # The weights come last, so a folder that has them is complete.
+        for file in [TOKENIZER, *weights] if weights else []:
+            hf_hub_download(name, file, local_dir=folder)
+    except Exception as error:  # the client lets its HTTP library's errors through
+        raise Refusal(f"{name} could not be downloaded ({_cause(error)}).") from error
+    if not weights:
+        raise Refusal(f"{name} has no ONNX weights.")
+
+
+def _cause(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0].rstrip(".")[:200] or type(error).__name__

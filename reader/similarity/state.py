@@ -1,0 +1,24 @@
+"""How the similarity model's work stands, in a sentence."""
+
+from django.db.models import Count
+from django.utils import timezone
+
+from reader.models import Article, User
+from reader.similarity.model import chosen
+from reader.similarity.vectors import current
+
+
+def describe(user: User) -> str:
+    if not (name := chosen()):
+        return "Finding similar articles is off, because WHYSHELF_SIMILARITY_MODEL is set to off."
+    encoder = current()
+    if encoder and encoder.error:
+        return f"The similarity model is unavailable and will be tried again: {encoder.error}"
+    if not encoder or not encoder.digest:
+        if encoder and encoder.due_at > timezone.now():
+            return f"The similarity model, {name}, is downloading."
+        return f"The similarity model, {name}, will be downloaded in the background once there are articles."
+    count = Article.objects.followed_by(user).aggregate(all=Count("pk"), read=Count("embedding"))
+    if count["read"] < count["all"]:
+        return f"The similarity model has read {count['read']:,} of your {count['all']:,} articles, newest first."
+    return f"The similarity model, {name}, is ready and has read all your articles."
