@@ -2,7 +2,8 @@
 
 from explain.labels import Explanation, Labels
 from explain.listen import Listen
+from explain.qlisten import QListen
 from explain.scorers import Linear, total
 from explain.tau import tau_ap
 
-__all__ = ["Explanation", "Labels", "Linear", "Listen", "tau_ap", "total"]
+__all__ = ["Explanation", "Labels", "Linear", "Listen", "QListen", "tau_ap", "total"]

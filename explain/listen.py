@@ -17,6 +17,7 @@ from explain.points import (
 )
 from explain.ranking import Ranking, batches
 from explain.scorers import Scorer
+from explain.tau import disruption
 
 
 class Listen:
@@ -25,8 +26,8 @@ class Listen:
     def __init__(self, score: Scorer, points: Iterable[ArrayLike]) -> None:
         self.score = score
         self.points = [finite(values, "Points") for values in points]
-        if not self.points or any(values.ndim != 1 for values in self.points):
-            raise ValueError("Points must be one list of values for each feature.")
+        if not self.points or any(values.ndim != 1 or not values.size for values in self.points):
+            raise ValueError("Points must be a list of one or more values for each feature.")
 
     @classmethod
     def fit(
@@ -70,15 +71,16 @@ class Listen:
         """
         ranking = self.rank(features, scores)
         chosen = ranking.select(items)
-        upward, places_lost, overall, downward = np.zeros((4, len(chosen), len(self.points)))
+        upward, places_lost, tau, downward = np.zeros((4, len(chosen), len(self.points)))
         for column, values in enumerate(self.points):
-            for batch in batches(len(chosen) if len(values) else 0, len(values)):
+            for batch in batches(len(chosen), len(values)):
                 moves = ranking.moves(chosen[batch], column, values)
-                upward[batch, column] = _mean(moves.disruption, moves.lowers)
-                places_lost[batch, column] = _mean(moves.places_lost, moves.lowers)
-                overall[batch, column] = _mean(moves.disruption, moves.differs)
-                downward[batch, column] = _mean(moves.disruption, moves.differs & ~moves.lowers)
-        return Explanation(upward, places_lost, np.subtract(1, overall, out=overall), downward)
+                cells = batch, column
+                upward[cells] = disruption(_mean(moves.loss, moves.lowers), ranking.count)
+                downward[cells] = disruption(_mean(moves.loss, moves.differs & ~moves.lowers), ranking.count)
+                tau[cells] = 1 - disruption(_mean(moves.loss, moves.differs), ranking.count)
+                places_lost[cells] = _mean(moves.places_lost, moves.lowers)
+        return Explanation(upward, places_lost, tau, downward)
 
 
 def _mean(values: np.ndarray, counted: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from explain.ranking import Ranking, batches
+from explain.tau import disruption
 
 SAMPLES = 20  # values tried for each feature
 BINS = 20
@@ -23,12 +24,12 @@ def predefined_values(observed: np.ndarray) -> np.ndarray:
 
 def sample_items(rankings: list[Ranking]) -> list[tuple[Ranking, np.ndarray]]:
     """Each ranking with its share of the sample, taken at even steps from top to bottom."""
-    share = min(ITEMS / sum(len(ranking.order) for ranking in rankings), 1)
-    sample = []
+    share = min(ITEMS / sum(ranking.count for ranking in rankings), 1)
+    rng, sample = np.random.default_rng(0), []
     for ranking in rankings:
-        count = len(ranking.order)
-        size = int(np.ceil(count * share))
-        sample.append((ranking, ranking.order[((np.arange(size) + 0.5) * count / size).astype(int)]))
+        size = int(np.ceil(ranking.count * share))
+        places = (np.arange(size) + rng.random()) * ranking.count / size
+        sample.append((ranking, ranking.order[places.astype(int)]))
     return sample
 
 
@@ -36,13 +37,13 @@ def find_disruptiveness(
     sample: list[tuple[Ranking, np.ndarray]], column: int, values: np.ndarray
 ) -> np.ndarray:
     """Algorithm 2, FindDisruptiveness: the mean τ_AP of giving each value to an item that lacks it."""
-    disruption, changes = np.zeros((2, len(values)))
+    disrupted, changes = np.zeros((2, len(values)))
     for ranking, items in sample:
         for batch in batches(len(items), len(values)):
             moves = ranking.moves(items[batch], column, values)
-            disruption += moves.disruption.sum(axis=1)
+            disrupted += disruption(moves.loss.sum(axis=1), ranking.count)
             changes += moves.differs.sum(axis=1)
-    return 1 - disruption / np.maximum(changes, 1)
+    return 1 - disrupted / np.maximum(changes, 1)
 
 
 def points_of_interest(values: np.ndarray, tau: np.ndarray) -> np.ndarray:

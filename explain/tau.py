@@ -33,10 +33,11 @@ def harmonic_numbers(count: int) -> np.ndarray:
     return np.concatenate([[0.0], np.cumsum(1 / np.arange(1, count))])
 
 
-def disruption(old: np.ndarray, new: np.ndarray, harmonic: np.ndarray) -> np.ndarray:
-    """1 - τ_AP after an item moves from place `old` to `new` (from 0) and the others keep their order.
+def move_loss(old: np.ndarray, new: np.ndarray, harmonic: np.ndarray) -> np.ndarray:
+    """What the sum in equation 2 loses when one item moves from place `old` to `new`, counted from 0."""
+    return np.where(new > old, (new - old) / np.maximum(new, 1), harmonic[old] - harmonic[new])
 
-    `harmonic` holds one harmonic number for each item in the list.
-    """
-    loss = np.where(new > old, (new - old) / np.maximum(new, 1), harmonic[old] - harmonic[new])
-    return loss * (2 / max(len(harmonic) - 1, 1))
+
+def disruption(loss: np.ndarray, count: int) -> np.ndarray:
+    """1 - τ_AP for that loss, in a list of `count` items."""
+    return loss * (2 / max(count - 1, 1))
