@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from http.client import HTTPException, responses
+from io import BytesIO
 from socket import SHUT_RDWR, socket
 from urllib.parse import quote, unquote_to_bytes, urljoin
 
@@ -20,9 +21,9 @@ from reader.errors import Refusal
 from reader.feeds import guard
 from reader.feeds.address import credentials, origin, with_credentials_of, without_credentials
 
-MAX_BYTES = 64_000_000
-MAX_SECONDS = 60.0
-MAX_SILENCE = 20.0
+MAX_BYTES = 100_000_000
+MAX_SECONDS = 30.0
+MAX_SILENCE = 15.0
 MAX_REDIRECTS = 8
 HEADERS = {
     "User-Agent": "Whyshelf/0.1 (self-hosted feed reader)",
@@ -130,12 +131,12 @@ def _cut_off(line: socket, deadline: float) -> Iterator[None]:
 
 
 def _read(answer: BaseHTTPResponse, max_bytes: int) -> bytes:
-    chunks, size = [], 0
+    body = BytesIO()
     while chunk := answer.read(1 << 18, decode_content=True):
-        chunks.append(chunk)
-        if (size := size + len(chunk)) > max_bytes:
+        body.write(chunk)
+        if body.tell() > max_bytes:
             raise Refusal(f"The file is larger than the limit of {max_bytes / 1e6:g} MB.")
-    return b"".join(chunks)
+    return body.getvalue()
 
 
 @contextmanager

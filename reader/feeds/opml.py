@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from reader.errors import Refusal
+from reader.feeds.address import without_credentials
 
 MAX_BYTES = 10_000_000
 MAX_FEEDS = 20_000
@@ -83,7 +84,11 @@ def _outlines(text: str) -> Iterator[Outline]:
         is_empty = re.search(r"/\s*+>[^>]*+\Z", rest[rest.rfind("/", 0, rest.rfind(">")) :])
         if url or (is_feed and is_empty):
             path = parents or values.get("category", "").partition(",")[0].split("/")
-            yield Outline(url, "" if title == url else title, name(" / ".join(filter(None, path))))
+            yield Outline(
+                url,
+                "" if title in (url, without_credentials(url)) else title,
+                name(" / ".join(filter(None, path))),
+            )
         if not is_empty:
             parents.append(None if url else title)
         if len(parents) > MAX_DEPTH:

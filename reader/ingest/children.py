@@ -4,6 +4,7 @@ The standard process pool does not fit: one dead child fails all its jobs, its c
 parent, and it cannot start inside a prefork Celery worker. A child here ends when its pipe closes.
 """
 
+import gc
 import logging
 import os
 import pickle
@@ -75,6 +76,7 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    gc.set_threshold(50_000)  # parsing makes many objects and few cycles
     jobs, results, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     with suppress(EOFError, pickle.UnpicklingError):
         while True:

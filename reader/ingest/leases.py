@@ -2,16 +2,17 @@
 
 import secrets
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, Self
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from reader.ingest import sql
 from reader.models import Feed, Subscription
 
 LEASE = timedelta(seconds=30)  # short and often renewed, so that work resumes soon after a crash
-BATCH_SECONDS = 1.0
+BATCH = timedelta(seconds=1)
 
 
 def wanted(feeds: QuerySet[Feed]) -> QuerySet[Feed]:
@@ -30,38 +31,39 @@ class Lease:
     def __init__(self, feeds: QuerySet[Feed]) -> None:
         self._token = secrets.randbits(63)
         self._held = Feed.objects.filter(lease=self._token, leased_until__isnull=False)
-        self._released: list[tuple[int, dict[str, Any]]] = []
-        self._extend(feeds)
+        self._released: dict[int, dict[str, Any]] = {}
+        self._saved_at = timezone.now()
+        self._hold(feeds, timezone.now() + LEASE)
         self.feeds = list(self._held.defer("listed").order_by("next_fetch_at", "pk"))
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._save()
+        self._hold(self._held, None)  # whatever an interruption has left
+
     def release(self, feed: Feed, columns: dict[str, Any]) -> None:
-        """Give the feed back, with new values for its columns, at the next `save`."""
-        self._released.append((feed.pk, columns | {"leased_until": None}))
+        """Give the feed back, with new values for its columns. These are written in batches."""
+        self._released[feed.pk] = columns | {"leased_until": None}
 
     def keep(self) -> None:
         """Call this every second or so."""
-        if timezone.now() - self._extended_at > timedelta(seconds=BATCH_SECONDS):
-            self.save()
-            self._extend(self._held.filter(leased_until__lt=timezone.now() + LEASE * 2 / 3))
+        now = timezone.now()
+        if self._released and now - self._saved_at > BATCH:
+            self._save()
+        if now - self._held_at > LEASE / 3:
+            self._hold(self._held, now + LEASE)
 
     @transaction.atomic
-    def save(self) -> None:
-        # In SQL, as the ORM would take longer over each feed than its server takes to answer 304.
-        with connection.cursor() as cursor:
-            for pk, columns in sorted(self._released, key=lambda row: row[0]):
-                assignments = ", ".join(f"{name} = %s" for name in columns)
-                cursor.execute(
-                    f"UPDATE {Feed._meta.db_table} SET {assignments} WHERE id = %s AND lease = %s",
-                    [*map(_adapt, columns.values()), pk, self._token],
-                )
+    def _save(self) -> None:
+        self._saved_at = timezone.now()
+        for pk, columns in sorted(self._released.items()):  # locked in one order, like the claims
+            sql.update(Feed, columns, id=pk, lease=self._token)
         self._released.clear()
 
     @transaction.atomic
-    def _extend(self, feeds: QuerySet[Feed]) -> None:
-        self._extended_at = timezone.now()
+    def _hold(self, feeds: QuerySet[Feed], until: datetime | None) -> None:
+        self._held_at = timezone.now()
         locked = feeds.order_by("pk").select_for_update(of=["self"], no_key=True).values("pk")
-        Feed.objects.filter(pk__in=locked).update(lease=self._token, leased_until=self._extended_at + LEASE)
-
-
-def _adapt(value: Any) -> Any:
-    return connection.ops.adapt_datetimefield_value(value) if isinstance(value, datetime) else value
+        Feed.objects.filter(pk__in=locked).update(lease=self._token, leased_until=until)

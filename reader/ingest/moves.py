@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from django.db import IntegrityError, transaction
 
+from reader.ingest.subscriptions import make_due
 from reader.models import Feed, Shelf, Subscription
 
 
@@ -22,6 +23,7 @@ def follow_move(feed: Feed, url: str, was_empty: bool) -> None:
             Shelf.objects.filter(user__in=readers).outdate()
             feed.subscriptions.exclude(user__in=twin.subscriptions.values("user")).update(feed=twin)
             feed.delete()
+            make_due(Feed.objects.filter(pk=twin.pk))
         elif not Subscription.objects.filter(user__in=readers, feed__url=url).exists():
             moved_from = feed.moved_from or ("" if was_empty else feed.url)
             Feed.objects.filter(pk=feed.pk).update(url=url, moved_from=moved_from)

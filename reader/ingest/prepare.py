@@ -38,8 +38,7 @@ def prepare(
     stored = [Known(*row) for row in known]
     new, edited, listed = reconcile(document.items, stored, now)
     if new and not language:
-        sample = "\n".join(f"{entry.title}\n{entry.text[:300]}" for entry in new[:20])
-        language = language_of(document.language, sample)
+        language = language_of(document.language, sample_of(new))
     dates = [article.published for article in stored] + [entry.published or now for entry in new]
     feed = {"title": document.title, "site": document.site, "icon": document.icon, "language": language}
     return Prepared(
@@ -48,6 +47,11 @@ def prepare(
         {pk: rows_of(entry, language, document.title) for pk, entry in edited},
         listed,
     )
+
+
+def sample_of(entries: list[Entry]) -> str:
+    """Enough text to tell a feed's language by."""
+    return "\n".join(f"{entry.title}\n{entry.text[:300]}" for entry in entries[:20])
 
 
 def rows_of(entry: Entry, language: str, feed_title: str) -> Rows:

@@ -4,8 +4,9 @@ import logging
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any
 from urllib.parse import urlsplit
@@ -22,14 +23,15 @@ from reader.ingest.children import Children
 from reader.ingest.moves import follow_move
 from reader.ingest.prepare import prepare
 from reader.ingest.store import Overtaken, known, store
-from reader.models import Feed
+from reader.models import Article, Feed
 
-AT_ONCE = 24  # feeds between request and storage, which bounds memory
+AT_ONCE = 16  # feeds between request and storage, which bounds memory
 PER_HOST = 2
 
 log = logging.getLogger(__name__)
 
-Steps = Generator[Future[Any], None, None]  # a feed's work, which pauses at each thing that it must wait for
+# One feed's work. It yields the way to start each slow part, and is sent that part's future once it is done.
+Steps = Generator[Callable[[], Future[Any]], Any, None]
 
 
 @dataclass
@@ -45,28 +47,31 @@ def refresh(
 ) -> Outcome:
     """Refresh the feeds that are due or, whatever their schedule and lease, those given."""
     feeds = leases.wanted(leases.due() if feeds is None else feeds)
-    if not feeds.exists():
-        return Outcome()
-    with Children() as children, closing(_Run(leases.Lease(feeds), children)) as run:
-        for _ in run.finishing():
-            run.outcome.checked += 1
-            if progress:
-                progress(run.outcome.checked, len(run.lease.feeds))
-    if run.outcome.new:
+    outcome = Outcome()
+    if feeds.exists():
+        with (
+            leases.Lease(feeds) as lease,
+            Children() as children,
+            closing(_Run(lease, children, outcome)) as run,
+        ):
+            for _ in run.finishing():
+                outcome.checked += 1
+                if progress:
+                    progress(outcome.checked, len(lease.feeds))
+    if Article.objects.filter(story=None).exists():  # new, or left so by a crash
         from reader.ingest.stories import group_stories  # which loads numpy
 
         group_stories()
-    return run.outcome
+    return outcome
 
 
 class _Run:
-    def __init__(self, lease: leases.Lease, children: Children) -> None:
-        self.lease, self.children, self.outcome = lease, children, Outcome()
+    def __init__(self, lease: leases.Lease, children: Children, outcome: Outcome) -> None:
+        self.lease, self.children, self.outcome = lease, children, outcome
         self.threads = ThreadPoolExecutor(AT_ONCE, "fetch")
 
     def close(self) -> None:
-        self.threads.shutdown(wait=False, cancel_futures=True)
-        self.lease.save()
+        self.threads.shutdown(wait=False)
 
     def finishing(self) -> Iterator[None]:
         """Do the work, yielding as each feed is finished."""
@@ -74,26 +79,32 @@ class _Run:
         for feed in self.lease.feeds:
             waiting.setdefault(urlsplit(feed.url).hostname, deque()).append(feed)
         turns = deque([*waiting] * PER_HOST)  # a host gets its turn back when its feed is finished
-        ready: SimpleQueue[tuple[str | None, Steps]] = SimpleQueue()
-        active = 0
-        while turns or active:
-            while turns and active < AT_ONCE:
+        hosts: dict[Steps, str | None] = {}  # of the feeds under way
+        ready: SimpleQueue[tuple[Steps, Future[Any] | None]] = SimpleQueue()
+
+        def resume(steps: Steps, done: Future[Any] | None) -> None:
+            ready.put((steps, done))
+
+        while turns or hosts:
+            while turns and len(hosts) < AT_ONCE:
                 if waiting[host := turns.popleft()]:
-                    ready.put((host, self._steps(waiting[host].popleft())))
-                    active += 1
+                    hosts[steps := self._steps(waiting[host].popleft())] = host
+                    resume(steps, None)
             self.lease.keep()
-            with suppress(Empty):
-                host, steps = job = ready.get(block=active > 0, timeout=leases.BATCH_SECONDS)
-                if future := next(steps, None):
-                    future.add_done_callback(lambda _, job=job: ready.put(job))  # type: ignore[misc]
-                else:
-                    turns.append(host)
-                    active -= 1
-                    yield
+            try:
+                steps, done = ready.get(block=bool(hosts), timeout=1)
+                start = steps.send(done)
+            except Empty:
+                continue
+            except StopIteration:
+                turns.append(hosts.pop(steps))
+                yield
+            else:
+                start().add_done_callback(partial(resume, steps))
 
     def _steps(self, feed: Feed) -> Steps:
         try:
-            yield (download := self.threads.submit(visit.download, feed, timezone.now()))
+            download = yield partial(self.threads.submit, visit.download, feed, timezone.now())
             response = download.result()
             was_empty = not feed.revision
             if response.status == 304 or hash64(response.body) == feed.digest:
@@ -116,7 +127,7 @@ class _Run:
         while True:
             now = timezone.now()
             file = (response.body, response.content_type, response.url)
-            yield (parsing := self.children.submit(prepare, *file, feed.language, known(feed), now))
+            parsing = yield partial(self.children.submit, prepare, *file, feed.language, known(feed), now)
             prepared = parsing.result()
             feed.recent_since = prepared.feed["recent_since"]
             columns = visit.success(feed, response, now) | {

@@ -1,15 +1,14 @@
 """Writes a feed's articles."""
 
-from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
-from reader.feeds.entries import Entry
-from reader.ingest.prepare import KNOWN, Prepared, Rows, prepare, rows_of
-from reader.models import Article, Body, Feed
+from reader.ingest import sql
+from reader.ingest.prepare import KNOWN, Prepared, Rows, prepare
+from reader.models import Article, Body, Feed, Subscription
 
 
 class Overtaken(Exception):
@@ -24,17 +23,15 @@ def known(feed: Feed) -> list[tuple[Any, ...]]:
 @transaction.atomic
 def store(feed: Feed, prepared: Prepared, now: datetime, **columns: Any) -> int:
     """Store all of it, with the feed's other `columns`, or nothing. Returns the number of new articles."""
-    row = Feed.objects.filter(pk=feed.pk)
-    if not row.filter(revision=feed.revision).update(**prepared.feed, **columns):  # which also locks the feed
+    if not sql.update(Feed, prepared.feed | columns, id=feed.pk, revision=feed.revision):  # and so locks it
         raise Overtaken
     added = []
     if prepared.new or prepared.edited:
         feed.revise()
-        # Feeds list the newest first, and the newest should have the highest id.
-        added = _insert(feed, prepared.new[::-1], now, _wants_full_text(feed))
+        added = _insert(feed, prepared.new[::-1], now)  # so that the newest gets the highest id
         for pk, rows in prepared.edited.items():
             _edit(feed, pk, rows)
-    row.update(listed=sorted(prepared.listed) + [article.pk for article in added])
+    sql.update(Feed, {"listed": sorted(prepared.listed) + added}, id=feed.pk)
     return len(added)
 
 
@@ -51,40 +48,26 @@ def ingest(
     return added
 
 
-@transaction.atomic
-def add_entries(feed: Feed, entries: Iterable[Entry], now: datetime) -> list[Article]:
-    """An article for each entry, in order, with no check for repeats."""
-    feed.revise()
-    return _insert(feed, [rows_of(entry, feed.language, feed.title) for entry in entries], now, False)
-
-
-def _wants_full_text(feed: Feed) -> bool:
-    return feed.subscriptions.filter(full_text=True, paused=False).exists()
-
-
-def _insert(feed: Feed, new: list[Rows], now: datetime, full_text: bool) -> list[Article]:
-    articles = [
-        Article(feed_id=feed.pk, revision=feed.revision, first_seen=now, **rows.article) for rows in new
-    ]
-    for article in articles:
-        article.published = article.published or now
-    Article.objects.bulk_create(articles, batch_size=1000)
+def _insert(feed: Feed, new: list[Rows], now: datetime) -> list[int]:
+    full_text = Subscription.objects.filter(feed=feed.pk, full_text=True).exists()
+    stamp = {"feed_id": feed.pk, "revision": feed.revision, "first_seen": now}
+    added = sql.insert(Article, [stamp | article for article, _ in new])
     bodies = [
-        Body(article_id=article.pk, full_text_due=full_text and bool(article.link), **rows.body)
-        for article, rows in zip(articles, new, strict=True)
+        body | {"article_id": pk, "full_text_due": full_text and bool(article["link"])}
+        for pk, (article, body) in zip(added, new, strict=True)
     ]
-    Body.objects.bulk_create(bodies, batch_size=1000)
-    return articles
+    sql.insert(Body, bodies)
+    return added
 
 
 def _edit(feed: Feed, pk: int, rows: Rows) -> None:
-    article, body = Article.objects.filter(pk=pk), Body.objects.filter(pk=pk)
-    if body.filter(full_content="").update(**rows.body):
-        article.update(revision=feed.revision, **rows.article)
-    elif body.update(**_without(rows.body, "text")):  # the text and its length are those of the full page
-        article.update(revision=feed.revision, **_without(rows.article, "minutes"))
-    else:  # purged, and it stays so
-        article.update(revision=feed.revision, **_without(rows.article, "summary", "image"))
+    if sql.update(Body, rows.body, article_id=pk, full_content=""):
+        columns = rows.article
+    elif sql.update(Body, _without(rows.body, "text"), article_id=pk):
+        columns = _without(rows.article, "minutes")  # the text and its length stay those of the full page
+    else:
+        columns = _without(rows.article, "summary", "image")  # purged, and it stays so
+    sql.update(Article, columns | {"revision": feed.revision}, id=pk)
 
 
 def _without(columns: dict[str, Any], *names: str) -> dict[str, Any]:

@@ -1,5 +1,5 @@
-from django.db import models
-from django.db.models import F, Q
+from django.db import connection, models
+from django.db.models import Q
 from django.utils import timezone
 
 from reader.feeds.address import credentials, without_credentials
@@ -54,8 +54,11 @@ class Feed(models.Model):
 
     def revise(self) -> int:
         """The revision to stamp on the articles that this transaction adds or changes."""
-        Feed.objects.filter(pk=self.pk).update(revision=F("revision") + 1)
-        self.refresh_from_db(fields=["revision"])
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "UPDATE reader_feed SET revision = revision + 1 WHERE id = %s RETURNING revision", [self.pk]
+            )
+            [(self.revision,)] = cursor.fetchall()
         Shelf.objects.filter(user__subscriptions__feed=self).outdate()
         return self.revision
 

@@ -25,7 +25,8 @@ def test_a_job_that_overruns_or_breaks_fails_alone(monkeypatch):
 
 
 def test_children_end_with_a_killed_parent():
-    script = f"import os, {children.__name__} as c; p = c.Children(); p.submit(int).result(); os.kill(os.getpid(), 9)"
+    script = f"import os, {children.__name__} as c\n"
+    script += "with c.Children() as pool: pool.submit(int).result(); os.kill(os.getpid(), 9)"
     # The child shares this stderr, so reading it to its end waits for the child too.
     done = subprocess.run([sys.executable, "-c", script], stderr=subprocess.PIPE, timeout=20)
     assert (done.returncode, done.stderr) == (-9, b"")

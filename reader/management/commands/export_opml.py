@@ -9,4 +9,4 @@ class Command(UserCommand):
     help = "Print the subscriptions as OPML."
 
     def run(self, user: User, options: dict[str, Any]) -> None:
-        self.stdout.write(export_opml(user))
+        self.stdout.buffer.write(export_opml(user).encode())  # UTF-8, as it declares, whatever the locale
