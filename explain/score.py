@@ -96,11 +96,16 @@ def _similar(articles: Articles, adjustments: Mapping[str, float]) -> Iterator[C
         index = np.zeros(rows.max(initial=0) + 2, np.int32)  # its last entry serves the empty slots
         index[used] = np.arange(1, len(names))
         which = index[rows]
-        yield Column(kind, values * np.array([adjustments.get(name, 1) for name in names])[which], which, names)
+        yield Column(
+            kind, values * np.array([adjustments.get(name, 1) for name in names])[which], which, names
+        )
 
 
 def _set_by_hand(
-    articles: Articles, adjusted: np.ndarray, adjustments: Mapping[str, float], matches: Mapping[str, np.ndarray]
+    articles: Articles,
+    adjusted: np.ndarray,
+    adjustments: Mapping[str, float],
+    matches: Mapping[str, np.ndarray],
 ) -> Iterator[Column]:
     """Adjusted features, phrases and pins, in as many columns as the article with most of them needs."""
     features = np.flatnonzero(adjusted)

@@ -54,7 +54,10 @@ def arrange(
     order = best_first(scores, candidates)
 
     different = np.zeros(len(scores))
-    if lots is not None and (eligible := _unfamiliar(articles, order[FRONT_PAGE:], profile, adjustments)).size:
+    if (
+        lots is not None
+        and (eligible := _unfamiliar(articles, order[FRONT_PAGE:], profile, adjustments)).size
+    ):
         chosen = eligible[lots[eligible].argmin()]
         gap = scores[order[DIFFERENT_PLACE - 2 : DIFFERENT_PLACE]].mean() - scores[chosen]
         different[chosen] = gap * adjustments.get("different", 1)

@@ -7,7 +7,13 @@ import tempfile
 
 _scratch = tempfile.mkdtemp(prefix="whyshelf-test-")
 atexit.register(shutil.rmtree, _scratch, ignore_errors=True)
-for _name in ("DATABASE_URL", "REDIS_URL", "WHYSHELF_BASE_URL", "WHYSHELF_EXPLAINER", "WHYSHELF_RETENTION_DAYS"):
+for _name in (
+    "DATABASE_URL",
+    "REDIS_URL",
+    "WHYSHELF_BASE_URL",
+    "WHYSHELF_EXPLAINER",
+    "WHYSHELF_RETENTION_DAYS",
+):
     os.environ.pop(_name, None)
 os.environ |= {
     "WHYSHELF_DATA_DIR": _scratch,

@@ -1,8 +1,9 @@
 """What every command shares: the reader it acts for, and errors as one line."""
 
-from typing import Any
+from typing import Any, NoReturn
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import DatabaseError
 
 from reader.errors import Refusal
 from reader.models import User
@@ -21,6 +22,21 @@ class Command(BaseCommand):
             return super().execute(*args, **options)
         except (Refusal, OSError) as error:
             raise CommandError(printable(str(error))) from error
+        except DatabaseError as error:
+            cause = str(error).partition("\n")[0]
+            unmigrated = "no such table" in cause or cause.startswith("relation")
+            advice = "Run `whyshelf serve` or `whyshelf migrate` first." if unmigrated else ""
+            raise CommandError(printable(f"The database says: {cause}. {advice}")) from error
+
+    def create_parser(self, *args: Any, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(*args, **kwargs)
+
+        def one_line(message: str) -> NoReturn:
+            parser.exit(2, printable(f"{parser.prog}: {message}. See --help.") + "\n")
+
+        if parser.called_from_command_line:
+            parser.error = one_line  # type: ignore[method-assign]
+        return parser
 
     def note(self, message: str) -> None:
         self.stderr.write(printable(message), style_func=str)

@@ -103,6 +103,71 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Article",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("revision", models.BigIntegerField()),
+                ("guid", models.TextField(blank=True)),
+                ("digest", models.BigIntegerField(default=0)),
+                ("fingerprint", models.BigIntegerField(default=0)),
+                ("link", models.TextField(blank=True)),
+                ("title", models.TextField()),
+                ("summary", models.TextField(blank=True)),
+                ("author", models.TextField(blank=True)),
+                ("image", models.TextField(blank=True)),
+                ("minutes", models.IntegerField(default=0)),
+                ("features", models.TextField()),
+                ("story", models.BigIntegerField(blank=True, null=True)),
+                ("published", models.DateTimeField()),
+                ("first_seen", models.DateTimeField()),
+                ("purged", models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Encoder",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("digest", models.TextField(blank=True)),
+                ("width", models.IntegerField(default=0)),
+                ("since", models.DateTimeField(default=django.utils.timezone.now)),
+                ("revision", models.BigIntegerField(default=0)),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("failures", models.IntegerField(default=0)),
+                ("error", models.TextField(blank=True)),
+                ("settled", models.BigIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Points",
+            fields=[
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("by_column", models.JSONField()),
+                ("version", models.BigIntegerField()),
+            ],
+            options={
+                "verbose_name_plural": "points of interest",
+            },
+        ),
+        migrations.CreateModel(
             name="Shelf",
             fields=[
                 (
@@ -118,8 +183,50 @@ class Migration(migrations.Migration):
                 ("events_version", models.BigIntegerField(default=1)),
                 ("ranked_version", models.BigIntegerField(default=0)),
                 ("explained_version", models.BigIntegerField(default=0)),
+                ("weights_version", models.BigIntegerField(default=0)),
                 ("scored_at", models.DateTimeField(null=True)),
-                ("candidates", models.IntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Embedding",
+            fields=[
+                (
+                    "article",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="reader.article",
+                    ),
+                ),
+                ("article_revision", models.BigIntegerField()),
+                ("revision", models.BigIntegerField(db_index=True)),
+                ("made", models.BigIntegerField()),
+                ("vector", models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ClientPassword",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("last_used", models.DateTimeField(blank=True, null=True)),
+                ("wants_picks", models.BooleanField(default=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="client_passwords",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -165,40 +272,15 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="Article",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("revision", models.BigIntegerField()),
-                ("guid", models.TextField(blank=True)),
-                ("digest", models.BigIntegerField(default=0)),
-                ("fingerprint", models.BigIntegerField(default=0)),
-                ("link", models.TextField(blank=True)),
-                ("title", models.TextField()),
-                ("summary", models.TextField(blank=True)),
-                ("author", models.TextField(blank=True)),
-                ("image", models.TextField(blank=True)),
-                ("minutes", models.IntegerField(default=0)),
-                ("features", models.TextField()),
-                ("story", models.BigIntegerField(blank=True, null=True)),
-                ("published", models.DateTimeField()),
-                ("first_seen", models.DateTimeField()),
-                ("purged", models.BooleanField(default=False)),
-                (
-                    "feed",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="articles",
-                        to="reader.feed",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="article",
+            name="feed",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="articles",
+                to="reader.feed",
+            ),
         ),
         migrations.CreateModel(
             name="Mute",
@@ -218,6 +300,36 @@ class Migration(migrations.Migration):
                         db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="mutes",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Pick",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("offered", models.DateTimeField()),
+                ("rank", models.IntegerField()),
+                ("reasons", models.TextField()),
+                ("dropped", models.DateTimeField(blank=True, null=True)),
+                (
+                    "article",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="reader.article"
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="picks",
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
@@ -451,6 +563,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="mute",
             constraint=models.UniqueConstraint(fields=("user", "key", "folder"), name="one_mute_a_place"),
+        ),
+        migrations.AddConstraint(
+            model_name="pick",
+            constraint=models.UniqueConstraint(fields=("user", "article"), name="one_pick_an_article"),
         ),
         migrations.AddConstraint(
             model_name="subscription",

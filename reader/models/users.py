@@ -39,8 +39,8 @@ class Shelf(models.Model):
     events_version = models.BigIntegerField(default=1)
     ranked_version = models.BigIntegerField(default=0)
     explained_version = models.BigIntegerField(default=0)
+    weights_version = models.BigIntegerField(default=0)
     scored_at = models.DateTimeField(null=True)
-    candidates = models.IntegerField(default=0)
 
     objects = ShelfQuerySet.as_manager()
 

@@ -60,12 +60,13 @@ class Edition:
     @transaction.atomic
     def _store(self, cards: list[Card], *, explained: bool) -> bool:
         version = self.shelf.version
-        shelf = Shelf.objects.filter(user=self.user, ranked_version__lte=version if explained else version - 1)
+        shelf = Shelf.objects.filter(
+            user=self.user, ranked_version__lte=version if explained else version - 1
+        )
         stored = shelf.update(
             ranked_version=version,
             explained_version=version if explained else F("explained_version"),
             scored_at=self.state.now,
-            candidates=len(self.ranking.order),
         )
         if stored:
             Card.objects.filter(user=self.user).delete()

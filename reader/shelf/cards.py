@@ -24,7 +24,13 @@ def cards_of(ranking: Ranking, rows: np.ndarray) -> list[Card]:
 
     def term(row: int, name: str, value: float, rank_without: int) -> dict[str, Any]:
         key, label = name.lower(), labels.label_on(ranking, row, name)
-        term = {"key": key, "name": labels.chip(name), "label": label, "value": value, "rank_without": rank_without}
+        term = {
+            "key": key,
+            "name": labels.chip(name),
+            "label": label,
+            "value": value,
+            "rank_without": rank_without,
+        }
         return term | {"adjusted": True} if key in state.adjustments else term
 
     cards = []

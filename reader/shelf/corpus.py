@@ -77,9 +77,13 @@ class Corpus:
         return Corpus(self.vocabulary, articles[latest], table[latest], revisions)
 
     def _load(self, articles: QuerySet[Article]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        found = articles.values_list("id", "feed", Epoch("published"), "story", "purged", "features").iterator()
+        found = articles.values_list(
+            "id", "feed", Epoch("published"), "story", "purged", "features"
+        ).iterator()
         while batch := list(islice(found, BATCH)):
             yield (
                 np.array([(*row[:3], row[3] or 0, row[4]) for row in batch], ROW),
-                self.vocabulary.pack([f"source:{row[1]}\n{row[5]}".rstrip("\n").split("\n") for row in batch]),
+                self.vocabulary.pack(
+                    [f"source:{row[1]}\n{row[5]}".rstrip("\n").split("\n") for row in batch]
+                ),
             )

@@ -14,7 +14,12 @@ from reader.shelf.wording import count, listed, place, shortened, span
 
 VERBS = {"saved": "saved", "liked": "liked", "shared": "shared", "read": "opened", "disliked": "disliked"}
 _PREPOSITIONS = {"outlet": "from", "source": "in", "author": "by", "topic": "filed under", "phrase": "with"}
-_PLAIN = {"freshness": "freshness", "variety": "variety", "rare": "rare feeds", "different": "something different"}
+_PLAIN = {
+    "freshness": "freshness",
+    "variety": "variety",
+    "rare": "rare feeds",
+    "different": "something different",
+}
 _NEAR = ("similar", "unlike")
 
 
@@ -25,7 +30,9 @@ class Labels:
         self.state = state
         near = {int(name.partition(":")[2]) for name in names if kind_of(name) in _NEAR}
         taught = near & set(state.events["article"].tolist()) if near else near
-        self._titles = dict(Article.objects.filter(pk__in=taught).values_list("pk", "title")) if taught else {}
+        self._titles = (
+            dict(Article.objects.filter(pk__in=taught).values_list("pk", "title")) if taught else {}
+        )
         self._labels: dict[str, str] = {}
 
     def subject(self, name: str) -> str:
@@ -39,7 +46,9 @@ class Labels:
         if kind in _NEAR:
             return shortened(self._titles.get(int(rest), "an earlier article"), 70)
         feature = self.state.corpus.feature(name.lower())
-        return self.state.corpus.vocabulary.names[feature].partition(":")[2] if feature else rest or _PLAIN[kind]
+        return (
+            self.state.corpus.vocabulary.names[feature].partition(":")[2] if feature else rest or _PLAIN[kind]
+        )
 
     def chip(self, name: str) -> str:
         subject = shortened(self.subject(name), 32)
@@ -78,7 +87,11 @@ class Labels:
     def evidence(self, name: str) -> str:
         """What the reader did that a feature's learned weight rests on."""
         feature = self.state.corpus.feature(name.lower())
-        done = {VERBS[kind]: int(n[feature]) for kind, n in self._events_by_feature.items() if feature and n[feature]}
+        done = {
+            VERBS[kind]: int(n[feature])
+            for kind, n in self._events_by_feature.items()
+            if feature and n[feature]
+        }
         total, weight = int(self.state.corpus.counts[feature]), self.state.profile.weights[feature]
         if not done:
             several = f"any of {total:,} articles" if total > 1 else "the one article"
@@ -112,7 +125,9 @@ class Labels:
         state, kinds = self.state, self.state.lessons["kind"]
         tables = {kind: state.corpus.table[state.history.rows[kinds == KINDS[kind]]] for kind in VERBS}
         size = len(state.corpus.counts)
-        return {kind: np.bincount(table.ravel(), minlength=size) for kind, table in tables.items() if table.size}
+        return {
+            kind: np.bincount(table.ravel(), minlength=size) for kind, table in tables.items() if table.size
+        }
 
     @cached_property
     def _former_feeds(self) -> dict[int, str]:

@@ -19,7 +19,12 @@ class Page:
 
 
 def page_of(
-    edition: Edition, *, folder: str = "", feed: int | None = None, seen: Collection[int] = (), size: int = FRONT_PAGE
+    edition: Edition,
+    *,
+    folder: str = "",
+    feed: int | None = None,
+    seen: Collection[int] = (),
+    size: int = FRONT_PAGE,
 ) -> Page:
     """The best cards that earlier pages did not show.
 

@@ -23,7 +23,9 @@ class Line:
     adjusted: bool = False
 
 
-def learned(state: State, *, query: str = "", kind: str = "", start: int = 0, size: int) -> tuple[list[Line], int]:
+def learned(
+    state: State, *, query: str = "", kind: str = "", start: int = 0, size: int
+) -> tuple[list[Line], int]:
     """Some of the learned weights, strongest first, and how many there are."""
     weights, vocabulary, labels = state.profile.weights, state.corpus.vocabulary, Labels(state)
     features = np.flatnonzero(weights)
@@ -37,7 +39,9 @@ def learned(state: State, *, query: str = "", kind: str = "", start: int = 0, si
     for feature in features[np.argsort(-np.abs(weights[features]), kind="stable")][start : start + size]:
         name = vocabulary.names[feature]
         adjusted = name.lower() in state.adjustments
-        lines.append(Line(name.lower(), labels.chip(name), labels.evidence(name), float(weights[feature]), adjusted))
+        lines.append(
+            Line(name.lower(), labels.chip(name), labels.evidence(name), float(weights[feature]), adjusted)
+        )
     return lines, len(features)
 
 
@@ -49,7 +53,10 @@ def adjusted(state: State) -> list[Line]:
             return labels.label(key)
         return f"Counts {value:.3g} times as much as usual" if value else "Does not count"
 
-    return [Line(key, labels.chip(key), label(key, value), value, True) for key, value in state.adjustments.items()]
+    return [
+        Line(key, labels.chip(key), label(key, value), value, True)
+        for key, value in state.adjustments.items()
+    ]
 
 
 def evidence(state: State, keys: list[str], most: int) -> dict[str, list[tuple[str, int, str]]]:
@@ -71,8 +78,11 @@ def copy_weights(state: State) -> None:
     """Keep the admin's table of the strongest weights current."""
     lines = {line.key: line for line in [*learned(state, size=COPIED_WEIGHTS)[0], *adjusted(state)]}
     with transaction.atomic():
-        if Shelf.objects.select_for_update().filter(user=state.user, version=state.version).exists():
+        if Shelf.objects.filter(user=state.user, weights_version__lt=state.version).update(
+            weights_version=state.version
+        ):
             Weight.objects.filter(user=state.user).delete()
             Weight.objects.bulk_create(
-                Weight(user=state.user, key=line.key, value=line.value, label=line.label) for line in lines.values()
+                Weight(user=state.user, key=line.key, value=line.value, label=line.label)
+                for line in lines.values()
             )

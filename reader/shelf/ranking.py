@@ -6,7 +6,7 @@ import numpy as np
 
 from explain.score import Articles, score
 from explain.terms import kind_of
-from explain.variety import FRONT_PAGE, arrange, best_first
+from explain.variety import arrange, best_first
 from reader.models import Event
 from reader.shelf.state import State
 
@@ -60,10 +60,6 @@ class Ranking:
         """1 + the other candidates that score above `scores`, which has a row for each of `rows`."""
         itself = (self.ranks[rows, None] > 0) & (self.scores[rows, None] > scores)
         return 1 + np.searchsorted(self._descending, -scores) - itself
-
-    def front_page_score(self) -> float | None:
-        """The score of the front page's last card, if the page is full."""
-        return float(self.scores[self.order[FRONT_PAGE - 1]]) if len(self.order) >= FRONT_PAGE else None
 
     def _leads(self, scores: np.ndarray) -> np.ndarray:
         """The row that stands for each article's story: one that the reader is done with, else the best."""

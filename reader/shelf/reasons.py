@@ -13,7 +13,9 @@ OUTGROWN = 1.5  # a term this many times its largest point calls for new points 
 def find_points(ranking: Ranking) -> Points:
     """LISTEN's training phase. Zero is always a point, so that every positive term can be a reason."""
     listen = Listen.fit(total, [ranking.terms.matrix(ranking.order)], always=[0])
-    by_column = dict(zip(ranking.terms.headings(), (points.tolist() for points in listen.points), strict=True))
+    by_column = dict(
+        zip(ranking.terms.headings(), (points.tolist() for points in listen.points), strict=True)
+    )
     points = Points(user=ranking.state.user, by_column=by_column, version=ranking.state.version)
     Points.objects.bulk_create(
         [points], update_conflicts=True, unique_fields=["user"], update_fields=["by_column", "version"]

@@ -17,8 +17,28 @@ def chips(card: Card) -> list[Term]:
     """The largest terms in the card's favour, then freshness. Reasons that arrive later do not move them."""
     terms = card.why["terms"]
     favourable = [term for term in terms if term["value"] >= NOTICEABLE and term["key"] != "freshness"]
-    fresh = [term for term in terms if term["key"] == "freshness" and (term["value"] >= NOTICEABLE or not favourable)]
+    fresh = [
+        term
+        for term in terms
+        if term["key"] == "freshness" and (term["value"] >= NOTICEABLE or not favourable)
+    ]
     return favourable[:CHIPS] + fresh
+
+
+def widest(cards: list[Card]) -> float:
+    """The largest sum of favourable terms: the length of a full bar."""
+    return max((sum(max(term["value"], 0) for term in card.why["terms"]) for card in cards), default=0)
+
+
+def bar(card: Card, full: float) -> list[tuple[str, float, float]]:
+    """The kind, left edge and width of each favourable term's part of the bar, in per cent."""
+    parts, left = [], 0.0
+    for term in card.why["terms"]:
+        if term["value"] >= NOTICEABLE:
+            width = 100 * term["value"] / full
+            parts.append((kind_of(term["key"]), round(left, 1), round(width, 1)))
+            left += width
+    return parts
 
 
 def reasons(card: Card) -> list[Term]:

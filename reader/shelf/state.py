@@ -122,7 +122,12 @@ def state_of(user: User, shelf: Shelf) -> State:
     cache = _cache(user.pk, user.date_joined)
     with cache.lock:
         state = cache.state
-        if state and state.version == shelf.version and scored_at in (None, state.now) and now - state.now < LIFE:
+        if (
+            state
+            and state.version == shelf.version
+            and scored_at in (None, state.now)
+            and now - state.now < LIFE
+        ):
             return state
         if cache.events_version != shelf.events_version:
             cache.events, cache.events_version = _events(user), shelf.events_version

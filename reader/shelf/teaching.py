@@ -113,7 +113,9 @@ def _apply(user: User, new: Setting, old: Setting, press: str = "") -> None:
         Adjustment.objects.create(user=user, key=new.key, value=new.value, press=press)
     if new.mutes != old.mutes:
         Mute.objects.filter(user=user, key=new.key).delete()
-        Mute.objects.bulk_create(Mute(user=user, key=new.key, folder=f, until=until) for f, until in new.mutes)
+        Mute.objects.bulk_create(
+            Mute(user=user, key=new.key, folder=f, until=until) for f, until in new.mutes
+        )
 
 
 def _message(labels: Labels, key: str, action: str) -> str:

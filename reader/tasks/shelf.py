@@ -1,4 +1,4 @@
-from django.db.models import F
+from django.db.models import F, Q
 
 from reader.celery import app
 from reader.models import Shelf, User
@@ -14,10 +14,18 @@ def explain_shelf(user_id: int) -> None:
 
 
 @app.task
+def catch_up(user_id: int) -> None:
+    for user in User.objects.filter(pk=user_id):
+        bring_up_to_date(user)
+        copy_weights(Edition(user).state)
+
+
+@app.task
 def rank_outdated() -> None:
     """The sweep: it finds whatever a lost message, a crash or a command has left undone."""
-    for user_id in Shelf.objects.filter(explained_version__lt=F("version")).values_list("user", flat=True):
-        explain_shelf.delay(user_id)
+    behind = Q(explained_version__lt=F("version")) | Q(weights_version__lt=F("version"))
+    for user_id in Shelf.objects.filter(behind).values_list("user", flat=True):
+        catch_up.apply_async([user_id], expires=60)  # the next sweep asks again
 
 
 @app.task

@@ -1,0 +1,40 @@
+import json
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from reader.errors import Refusal
+from reader.management.base import UserCommand, printable
+from reader.models import User
+from reader.shelf.items import items_of
+from reader.shelf.pages import top_cards
+from reader.shelf.sentences import headline
+
+
+class Command(UserCommand):
+    help = "Print the ranked shelf with its reasons."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--json", action="store_true", help="every card with its whole `why`")
+        parser.add_argument("--limit", type=int, default=25, metavar="N")
+
+    def run(self, user: User, options: dict[str, Any]) -> None:
+        if options["limit"] < 1:
+            raise Refusal("--limit must be 1 or more.")
+        cards = top_cards(user, min(options["limit"], 2**30))
+        shown = list(zip(cards, items_of(user, [card.article_id for card in cards]), strict=True))
+        if options["json"]:
+            records = [
+                {"id": item.id, "rank": card.rank, "title": item.title, "link": item.link}
+                | {"score": card.score, "why": card.why, "others": card.others}
+                for card, item in shown
+            ]
+            self.stdout.write(json.dumps(records))
+            return
+        for card, item in shown:
+            terms = "  ".join(f"{term['key']} {term['value']:+.2f}" for term in card.why["terms"])
+            self.stdout.write(printable(f"{card.rank:>3}. {item.title}  [{item.id}]"))
+            for line in filter(None, (item.link, headline(card), f"{card.score:.2f} = {terms}")):
+                self.stdout.write(printable(f"     {line}"))
+        if not shown:
+            self.note("The shelf is empty. Add a feed with `whyshelf add_feed URL`.")

@@ -1,0 +1,47 @@
+"""Articles as a list shows them to one reader."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import OuterRef, Subquery
+
+from reader.models import Article, Event, Subscription, User
+
+BATCH = 5000  # below SQLite's limit on parameters
+_COLUMNS = ("id", "title", "link", "summary", "image", "author", "minutes", "published", "feed", "purged")
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: int
+    title: str
+    link: str
+    summary: str
+    image: str
+    author: str
+    minutes: int
+    published: datetime
+    feed_id: int
+    purged: bool
+    feed: str  # the reader's name for it
+    outlet: str
+    marks: set[str]  # the kinds of the reader's events
+
+
+def items_of(user: User, ids: Sequence[int]) -> list[Item]:
+    """In the order of `ids`, which the caller knows that the reader may see."""
+    found = {item.id: item for at in range(0, len(ids), BATCH) for item in _load(user, ids[at : at + BATCH])}
+    return [found[pk] for pk in ids if pk in found]
+
+
+def _load(user: User, ids: Sequence[int]) -> Iterator[Item]:
+    marks = defaultdict(set)
+    for article, kind in Event.objects.filter(user=user, article__in=ids).values_list("article", "kind"):
+        marks[article].add("read" if kind in Event.READ else kind)
+    name = Subquery(Subscription.objects.filter(user=user, feed=OuterRef("feed")).values("title"))
+    rows = Article.objects.filter(pk__in=ids).values_list(*_COLUMNS, name, "feed__title", "features")
+    for *row, name, title, features in rows:
+        outlet = next((line[7:] for line in features.split("\n") if line.startswith("outlet:")), "")
+        yield Item(*row, name or title or "Untitled feed", outlet, marks[row[0]])  # type: ignore[call-arg]

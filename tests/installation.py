@@ -1,0 +1,71 @@
+"""Whyshelf as its users run it: real commands and a real server, on a scratch data folder."""
+
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+PASSWORD = "correct-horse-battery"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def eventually(check, seconds=60):
+    """The first true value that `check` returns."""
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+class Installation:
+    def __init__(self, folder, command=None, **env):
+        self.folder = Path(folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.command = command or [str(Path(sys.executable).with_name("whyshelf"))]
+        self.env = os.environ | {"WHYSHELF_DATA_DIR": str(self.folder / "data"), "DATABASE_URL": ""} | env
+
+    def attempt(self, *args):
+        command = [*self.command, *map(str, args)]
+        return subprocess.run(command, env=self.env, cwd=self.folder, capture_output=True, text=True)
+
+    def run(self, *args):
+        done = self.attempt(*args)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def with_owner(self, name="ada"):
+        self.env["DJANGO_SUPERUSER_PASSWORD"] = PASSWORD
+        self.run("migrate")
+        self.run("createsuperuser", "--noinput", "--username", name, "--email", "")
+        return self
+
+    def shelf(self, limit=25):
+        return json.loads(self.run("shelf", "--json", "--limit", limit))
+
+    @contextmanager
+    def serving(self, *args):
+        """Yields the server's process, with its `base` address, `welcome` link and `log` file."""
+        port = free_port()
+        log = self.folder / f"serve-{port}.log"
+        with log.open("w") as output:
+            command = [*self.command, "serve", "--port", str(port), *args]
+            server = subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=output, stderr=output)
+        try:
+            eventually(lambda: "Whyshelf is at" in log.read_text() or server.poll() is not None)
+            assert server.poll() is None, log.read_text()
+            server.base, server.log = f"http://127.0.0.1:{port}", log
+            server.welcome = lambda: eventually(lambda: re.search(r"http\S+/welcome/\S+", log.read_text()))[0]
+            yield server
+        finally:
+            server.terminate()
+            server.wait(30)
