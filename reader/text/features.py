@@ -1,6 +1,7 @@
 """An article's features: `namespace:Readable form`, whose key is the same string in lower case."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from reader.text.boilerplate import without_boilerplate
@@ -26,21 +27,22 @@ def features(
     language: str,
     feed_title: str,
 ) -> list[str]:
-    authors = _names([author], wordlist("no-author") | {feed_title.lower()})
-    topics = _names(categories, wordlist("no-topic") | {feed_title.lower()})
+    authors, topics = _names([author], wordlist("no-author")), _names(categories, wordlist("no-topic"))
     return [
-        *(f"outlet:{host}" for host in [_outlet(link)] if host),
+        *(f"outlet:{host}" for host in [_outlet("/".join(link.split("/", 3)[:3]))] if host),
         *(f"author:{name}" for name in authors),
         *(f"topic:{name}" for name in topics[:TOPICS]),
         *(f"kw:{word}" for word in _keywords(title, text, language, feed_title)[:KEYWORDS]),
     ]
 
 
-def _outlet(link: str) -> str:
+@lru_cache
+def _outlet(site: str) -> str:
     try:
-        return (urlsplit(link).hostname or "").removeprefix("www.").rstrip(".")
+        host = urlsplit(site).hostname or ""
     except ValueError:
         return ""
+    return host.removeprefix("www.").rstrip(".") if host.isprintable() else ""
 
 
 def _names(names: Iterable[str], meaningless: frozenset[str]) -> list[str]:

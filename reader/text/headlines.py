@@ -1,19 +1,22 @@
 """Whether two headlines tell the same story. A wrong merge hides news, so every doubt says no."""
 
 import math
+import operator
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
-from os.path import commonprefix
+from functools import cache
+from itertools import chain, takewhile
 from typing import TypeVar
 
-from reader.text.lexicon import function_words, wordlist
+from reader.text.lexicon import function_words, stop_words, wordlist
 from reader.text.spelling import UNSPACED, title_case
 
 WINDOW = 48 * 3600  # seconds
 SHARED_TERMS = 3
+SHARED_SUBJECTS = 2  # "Happy New Year 2030" has none
+SURPRISE = 9  # in nats: how far the shared terms must be beyond chance
 SIMILARITY = 0.38
 SIMILARITY_OF_FEWEST = 0.5  # three shared words may be just one name, like "Call of Duty Mobile"
 TEMPLATE = 0.5  # the share of the words that frame a swapped part
@@ -22,7 +25,7 @@ LONGEST = 300  # characters
 WORD = re.compile(r"\d+(?:[.,]\d+)+|[\w\u0900-\u0963\u0966-\u0dff]+")  # with the vowel signs of Indic scripts
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
-Bag = TypeVar("Bag", set[str], Counter[str])
+Bag = TypeVar("Bag", frozenset[str], Counter[str])
 
 
 @dataclass(slots=True, eq=False)
@@ -34,27 +37,31 @@ class Headline:
     title: str
     language: str
     story: int | None = None
-    terms: set[str] = field(init=False)
+    terms: frozenset[str] = field(init=False)
 
     def __post_init__(self) -> None:
         words, stops = _words(self.title), function_words(self.language)
         recurring = not wordlist("recurring").isdisjoint(words)
-        self.terms = set() if recurring else _stems(set(words) - stops)
+        self.terms = frozenset() if recurring else _stems(set(words) - stops)
 
 
-class Likeness:
+class Matcher:
     """Compares headlines, with each term weighed by how rare it is among them."""
 
-    def __init__(self, headlines: Iterable[Headline]) -> None:
-        terms = [headline.terms for headline in headlines]
-        self.counts = Counter(chain.from_iterable(terms))
-        self._total = max(len(terms), 1000)  # among a few headlines, a story's own words would seem common
+    def __init__(self, headlines: Sequence[Headline]) -> None:
+        wordings = {headline.terms for headline in headlines}  # a much-copied headline counts once
+        counts = Counter(chain.from_iterable(wordings))
+        total = max(len(wordings), 1000)  # among a few headlines, a story's own words would seem common
+        self.weights = {term: math.log(1 + total / count) for term, count in counts.items()}
+        self.evidence = math.log(total) + SURPRISE  # the more headlines, the more words meet by chance
 
     def same_story(self, a: Headline, b: Headline) -> bool:
         shared = a.terms & b.terms
         needed = SIMILARITY if len(shared) > SHARED_TERMS else SIMILARITY_OF_FEWEST
         return (
             len(shared) >= SHARED_TERMS
+            and self._weight(shared) >= self.evidence
+            and len(shared - _vague(a.language) - _figures(a.title).keys()) >= SHARED_SUBJECTS
             and a.feed != b.feed
             and a.language == b.language
             and abs(a.published - b.published) <= WINDOW
@@ -64,8 +71,8 @@ class Likeness:
             and not _each_has_its_own(_names(a) - b.terms, _names(b) - a.terms)
         )
 
-    def _weight(self, terms: set[str]) -> float:
-        return sum(math.log(1 + self._total / self.counts[term]) for term in terms)
+    def _weight(self, terms: frozenset[str]) -> float:
+        return math.fsum(map(self.weights.__getitem__, terms))
 
 
 def _words(title: str) -> list[str]:
@@ -75,8 +82,13 @@ def _words(title: str) -> list[str]:
     return WORD.findall(title)
 
 
-def _stems(words: Iterable[str]) -> set[str]:
-    return {word.removesuffix("s")[:STEM] for word in words if word != "s"}
+def _stems(words: Iterable[str]) -> frozenset[str]:
+    return frozenset([word.removesuffix("s")[:STEM] for word in words if word != "s"])
+
+
+@cache
+def _vague(language: str) -> frozenset[str]:
+    return _stems(stop_words(language))
 
 
 def _each_has_its_own(a: Bag, b: Bag) -> bool:
@@ -88,9 +100,9 @@ def _figures(title: str) -> Counter[str]:
     return Counter(numbers + [word for word in _words(title) if word in wordlist("figures")])
 
 
-def _names(headline: Headline) -> set[str]:
+def _names(headline: Headline) -> frozenset[str]:
     if headline.language == "de" or title_case(headline.title):  # capitals mark no names there
-        return set()
+        return frozenset()
     capitalised = [word for word in WORD.findall(headline.title)[1:] if word[0].isupper()]
     return _stems(map(str.lower, capitalised)) & headline.terms
 
@@ -98,5 +110,5 @@ def _names(headline: Headline) -> set[str]:
 def _one_template(a: Headline, b: Headline) -> bool:
     """The same sentence with one part swapped, like "Floods close roads in Kent" and "… in Devon"."""
     first, second = _words(a.title), _words(b.title)
-    frame = len(commonprefix([first, second])) + len(commonprefix([first[::-1], second[::-1]]))
+    frame = sum(sum(takewhile(bool, map(operator.eq, first[::way], second[::way]))) for way in (1, -1))
     return _each_has_its_own(a.terms, b.terms) and frame >= TEMPLATE * max(len(first), len(second))

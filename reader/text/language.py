@@ -45,12 +45,13 @@ def language_of(declared: str | None, sample: str) -> str:
     trusted = code in languages or (code and code not in KNOWN)
     expected = code if trusted else languages[0]
     speakers, words = _speakers(script), set(sample.split())
-    if speakers.keys().isdisjoint(words):
+    common = speakers.keys() & words
+    if len(common) < (enough := max(2, len(words) / 12)):
         return expected
-    votes = Counter([language for word in words for language in speakers.get(word, ())])
+    votes = Counter([language for word in common for language in speakers[word]])
     best = max(languages, key=votes.__getitem__)
     needed = 2 * votes[expected] + 3 if trusted else 1.3 * votes[expected] + 1.5
-    return best if votes[best] >= max(needed, len(words) / 12) else expected
+    return best if votes[best] >= max(needed, enough) else expected
 
 
 def _count(letters: str, sample: str) -> int:

@@ -1,0 +1,73 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from reader.ingest import stories
+from reader.ingest.store import ingest
+from reader.ingest.stories import group_stories
+from reader.models import Article, Feed
+from tests.site import rss
+
+pytestmark = pytest.mark.django_db
+
+TRAM = "Port Ansel council approves harbour tram after midnight vote"
+TRAM_AGAIN = "Harbour tram approved by Port Ansel council"
+
+
+def publish(name, *titles, link=None, days=0):
+    feed, _ = Feed.objects.get_or_create(url=f"https://{name}.example/feed")
+    at = timezone.now() - timedelta(days=days)
+    links = [link or f"https://{name}.example/{len(title)}" for title in titles]
+    items = [{"title": t, "guid": t, "link": u, "pubDate": at} for t, u in zip(titles, links, strict=True)]
+    ingest(feed, rss(*items))
+    return feed.articles.get(title=titles[0]).pk
+
+
+def grouped():
+    group_stories()
+    return dict(Article.objects.values_list("pk", "story"))
+
+
+def test_a_later_telling_joins_the_first_and_only_they_are_revised():
+    first, alone = publish("a", TRAM), publish("b", "Otters return")
+    assert grouped() == {first: 0, alone: 0}
+    second = publish("c", TRAM_AGAIN)
+    assert grouped() == {first: first, alone: 0, second: first}
+    revisions = Article.objects.order_by("pk").values_list("revision", "feed__revision")
+    assert list(revisions) == [(2, 2), (1, 1), (2, 2)]
+
+
+def test_with_nothing_new_it_takes_one_query(django_assert_num_queries):
+    publish("a", TRAM)
+    group_stories()
+    with django_assert_num_queries(1):
+        group_stories()
+
+
+def test_the_same_link_is_one_story_at_any_age():
+    old = publish("a", "Otters return", link="https://a.example/otters", days=400)
+    group_stories()
+    new = publish("b", "Worth a read", link="https://a.example/otters")
+    assert grouped() == {old: old, new: old}
+
+
+def test_a_link_stops_joining_articles_once_a_feed_uses_it_twice():
+    publish("a", "Otters return", link="https://a.example/", days=400)
+    publish("b", "Worth a read", link="https://a.example/", days=400)
+    assert 0 not in grouped().values()
+    publish("a", "Kelp recovers", "Otters return", link="https://a.example/")
+    assert list(grouped().values()) == [0, 0, 0]
+
+
+def test_a_worker_that_is_overtaken_does_not_write_what_it_found(monkeypatch):
+    first, regroup, later = publish("a", TRAM), stories.regroup, []
+
+    def overtaken(headlines):
+        monkeypatch.undo()
+        later.append(publish("b", TRAM_AGAIN))
+        group_stories()
+        return regroup(headlines)
+
+    monkeypatch.setattr(stories, "regroup", overtaken)
+    assert grouped() == {first: first, later[0]: first}

@@ -1,0 +1,74 @@
+from itertools import permutations
+
+import pytest
+
+from reader.text.headlines import WINDOW, Headline
+from reader.text.stories import regroup
+
+TRAM = "Port Ansel council approves harbour tram after midnight vote"
+TRAM_AGAIN = "Harbour tram approved by Port Ansel council"
+COMET = "Comet Halloran splits while rounding the Sun"
+
+
+def headline(number, title, *, feed=None, link="", at=0, language="en"):
+    return Headline(number, feed or number, at, link, title, language)
+
+
+def merged(a, b, language="en"):
+    return regroup([headline(1, a, language=language), headline(2, b, language=language)]) == {1: 1, 2: 1}
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "language"),
+    [
+        (TRAM, TRAM_AGAIN, "en"),
+        (TRAM, TRAM.title(), "en"),
+        ("Sturm legt Fähren im Hafen von Ansel lahm", "Hafen Ansel: Fähren wegen Sturm gestoppt", "de"),
+        ("安塞尔市议会批准港口电车计划", "港口电车计划获安塞尔市议会批准", "zh"),
+    ],
+)
+def test_two_tellings_are_one_story(a, b, language):
+    assert merged(a, b, language)
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        (TRAM, COMET),
+        ("Weekly update", "Weekly update"),
+        ("Episode 12", "Episode 12"),
+        ("Weekly Linux kernel security roundup", "Weekly Linux kernel security roundup"),
+        ("Happy New Year 2030", "Happy New Year 2030"),
+        ("Quill editor 4.1 brings spelling checker", "Spelling checker lands in Quill editor 4.2"),
+        ("Monday crossword puzzle clues and hints", "Hints and clues: Tuesday crossword puzzle"),
+        ("Floods Close Roads And Schools In Kent", "Floods Close Roads And Schools In Devon"),
+        ("Deadly earthquake flattens villages in Orrin", "Villages flattened by deadly Veldmark earthquake"),
+        ("", ""),
+    ],
+)
+def test_headlines_that_only_look_alike_stay_apart(a, b):
+    assert not merged(a, b)
+
+
+def test_articles_of_one_feed_or_days_apart_stay_apart():
+    assert regroup([headline(1, TRAM), headline(2, TRAM, feed=1)]) == {1: 0, 2: 0}
+    assert regroup([headline(1, TRAM), headline(2, TRAM, at=WINDOW + 1)]) == {1: 0, 2: 0}
+
+
+def test_a_headline_copied_by_many_feeds_is_one_story():
+    assert set(regroup([headline(number, TRAM_AGAIN) for number in range(1, 61)]).values()) == {1}
+
+
+@pytest.mark.parametrize("numbers", list(permutations([1, 2, 3])))
+@pytest.mark.parametrize("bridge", [(f"{TRAM}: {COMET}", ""), (COMET, "https://a.example/tram")])
+def test_a_third_feed_cannot_bridge_two_stories_in_any_order(numbers, bridge):
+    tram = headline(numbers[0], TRAM, link="https://a.example/tram")
+    comet, third = headline(numbers[1], COMET), headline(numbers[2], bridge[0], link=bridge[1])
+    arrived = {}
+    for each in sorted([tram, comet, third], key=lambda each: each.id):
+        arrived[each.id] = each
+        for number, story in regroup(list(arrived.values())).items():
+            arrived[number].story = story
+    assert third.story
+    assert tram.story != comet.story
+    assert not bridge[1] or third.story == tram.story
