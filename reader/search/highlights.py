@@ -16,7 +16,7 @@ LEAD_IN = 70
 class Highlighter:
     def __init__(self, phrases: list[Phrase]) -> None:
         longest_first = sorted(phrases, key=lambda phrase: -len("".join(phrase)))
-        self._pattern = re.compile("|".join(r"[\W_]*?".join(map(re.escape, each)) for each in longest_first))
+        self._pattern = re.compile("|".join(map(_pattern, longest_first)))
 
     def mark(self, text: str) -> SafeString:
         pieces, done = [], 0
@@ -42,6 +42,12 @@ class Highlighter:
             start, end = match.span()
             if not (inside_word(folded, start) or inside_word(folded, end)):
                 yield (start, end) if len(folded) == len(text) else (_unfold(text, start), _unfold(text, end))
+
+
+def _pattern(phrase: Phrase) -> str:
+    first, *rest = map(re.escape, phrase)
+    # Atomic, since a word may itself be a sign, and a row of signs could otherwise match in countless ways.
+    return first + "".join(rf"(?>[\W_]{{0,20}}?{word})" for word in rest)
 
 
 def _unfold(text: str, position: int) -> int:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
+from typing import Any
 
 from django.db import connection
 from django.utils.safestring import SafeString
@@ -59,7 +60,7 @@ def search(
 
 
 @lru_cache(256)
-def _scope(user_id: int, feed: int | None, saved: bool, unread: bool) -> tuple[str, tuple[object, ...]]:
+def _scope(user_id: int, feed: int | None, saved: bool, unread: bool) -> tuple[str, tuple[Any, ...]]:
     """SQL for the articles to search. Building it takes longer than running it."""
     user = User(pk=user_id)
     articles = Article.objects.visible_to(user)

@@ -5,22 +5,21 @@ from django.db import connection
 from reader.search.query import Phrase
 from reader.search.spelling import words
 
-MANY = 2000
+MANY = 500
 
 
-def matches(phrases: list[Phrase]) -> tuple[str, list[object]]:
+def matches(phrases: list[Phrase]) -> tuple[str, list[str]]:
     """SQL, with its parameters, for the ids of the articles that hold every phrase."""
     texts = [" ".join(phrase) for phrase in phrases]
     if connection.vendor == "sqlite":
         return "SELECT rowid FROM reader_search(%s)", [" ".join(f'"{text}"' for text in texts)]
-    # The index knows which words an article has, and LIKE checks their order.
-    return (
-        "SELECT article_id FROM reader_body WHERE search_keys(words) @> search_keys(%s) AND words LIKE ALL(%s)",
-        [" ".join(texts), [f"% {text} %" for text in texts if " " in text]],
-    )
+    # The index knows which words an article has, and strpos checks their order.
+    ordered = [f" {text} " for text in texts if " " in text]
+    sql = "SELECT article_id FROM reader_body WHERE search_keys(words) @> search_keys(%s)"
+    return sql + " AND strpos(words, %s) > 0" * len(ordered), [" ".join(texts), *ordered]
 
 
-def id_matches(phrases: list[Phrase]) -> tuple[str, list[object]]:
+def id_matches(phrases: list[Phrase]) -> tuple[str, list[str]]:
     """The same as a condition on `id`, for a query that wants the newest few."""
     sql, parameters = matches(phrases)
     if connection.vendor == "sqlite":

@@ -7,7 +7,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-# Ranges and not Unicode categories, since PostgreSQL has to read them too. Indic vowel signs are letters here.
+# Ranges, as PostgreSQL reads them too and has no Unicode categories. Indic vowel signs count as letters.
 ACCENTS = (
     r"\u00ad\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670\u200c\u200d\u2060\ufe00-\ufe0f"
 )

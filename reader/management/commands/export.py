@@ -1,3 +1,4 @@
+import sys
 from typing import Any
 
 from reader.management.base import UserCommand
@@ -9,4 +10,4 @@ class Command(UserCommand):
     help = "Print everything you have, as JSON Lines that `restore` reads."
 
     def run(self, user: User, options: dict[str, Any]) -> None:
-        self.stdout.buffer.writelines(records(user))  # as bytes, so it is UTF-8 whatever the locale
+        sys.stdout.buffer.writelines(records(user))  # as bytes, so it is UTF-8 whatever the locale

@@ -1,0 +1,90 @@
+"""Checked records, waiting to be merged into an account. Their bulk waits on disk."""
+
+import pickle
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Self
+
+from django.conf import settings
+from django.utils import timezone
+
+from reader.errors import Refusal
+from reader.feeds.evidence import Marks, marks
+from reader.feeds.opml import MAX_FEEDS
+from reader.models import Event
+from reader.portability.checks import check
+from reader.portability.records import (
+    VERSION,
+    AdjustmentRecord,
+    EventRecord,
+    FormerFeed,
+    Header,
+    MuteRecord,
+    PurgedArticle,
+    Record,
+)
+
+BATCH = 500
+MAX_SETTINGS = 20_000  # adjustments and mutes
+
+
+class Archive:
+    def __init__(self) -> None:
+        self.header = Header(VERSION)
+        self.feeds: dict[int, FormerFeed] = {}
+        self.marks: dict[int, dict[int, Marks]] = defaultdict(dict)  # by feed, then by article
+        self.events: list[EventRecord] = []
+        self.saved: set[int] = set()
+        self.settings: list[AdjustmentRecord | MuteRecord] = []
+        self._article_ids: set[int] = set()
+        self._now = timezone.now()
+
+    def __enter__(self) -> Self:
+        self._spool = tempfile.TemporaryFile(dir=settings.DATA_DIR)  # /tmp may be held in memory
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._spool.close()
+
+    def add(self, record: Record) -> None:
+        check(record, self._now)
+        match record:
+            case Header():
+                self.header = record
+            case FormerFeed():
+                _require(record.id not in self.feeds, f"There is already a feed {record.id}.")
+                _require(len(self.feeds) < MAX_FEEDS, f"The limit is {MAX_FEEDS:,} feeds.")
+                self.feeds[record.id] = record
+            case PurgedArticle():
+                _require(record.feed_id in self.feeds, f"No feed {record.feed_id} comes before this article.")
+                _require(record.id not in self._article_ids, f"There is already an article {record.id}.")
+                self._article_ids.add(record.id)
+                self.marks[record.feed_id][record.id] = marks(
+                    record.guid, record.link, record.title, record.published, record.fingerprint
+                )
+                pickle.dump(record, self._spool)
+            case EventRecord():
+                _require(
+                    record.article in self._article_ids,
+                    f"No article {record.article} comes before this event.",
+                )
+                self.events.append(record)
+                if record.kind == Event.Kind.SAVED:
+                    self.saved.add(record.article)
+            case AdjustmentRecord() | MuteRecord():
+                _require(
+                    len(self.settings) < MAX_SETTINGS, f"The limit is {MAX_SETTINGS:,} adjustments and mutes."
+                )
+                self.settings.append(record)
+
+    def articles(self) -> Iterator[list[PurgedArticle]]:
+        """In batches, in the order that they were added."""
+        self._spool.seek(0)
+        for left in range(len(self._article_ids), 0, -BATCH):
+            yield [pickle.load(self._spool) for _ in range(min(left, BATCH))]
+
+
+def _require(condition: bool, message: str) -> None:
+    if not condition:
+        raise Refusal(message)

@@ -1,0 +1,104 @@
+"""The records of an export, in the order of the file. Ids mean nothing outside the file that holds them."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+VERSION = 1
+
+Time = Annotated[datetime, Meta(tz=True)]
+Hash = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
+Count = Annotated[int, Meta(ge=0, lt=2**31)]
+
+
+class Header(Struct, tag="whyshelf"):
+    version: int
+    time_zone: str = ""
+    show_counts: bool = True
+    learning: bool = True
+
+
+class FormerFeed(Struct, tag="former_feed", kw_only=True):
+    """A feed that the reader does not follow, but has kept articles from."""
+
+    id: int
+    url: str
+    publisher_title: str = ""
+    site: str = ""
+    icon: str = ""
+    language: Annotated[str, Meta(max_length=35)] = ""
+    moved_from: str = ""
+    own: bool = False  # holds uploaded articles, so it is never shared
+    on_the_web: bool = True
+
+
+class FollowedFeed(FormerFeed, tag="feed", kw_only=True):
+    title: str  # as shown
+    folder: str = ""
+    renamed: bool = True
+    paused: bool = False
+    full_text: bool = False
+
+
+class PurgedArticle(Struct, tag="purged_article", kw_only=True):
+    id: int
+    feed: str = ""  # its address, for other programs
+    feed_id: int
+    title: str
+    link: str
+    published: Time
+    first_seen: Time
+    author: str = ""
+    minutes: Count = 0
+    features: list[str] = []
+    story: int | None = None
+    guid: str = ""
+    digest: Hash = 0
+    fingerprint: Hash = 0
+    listed: bool = False  # still in the feed's file, which spares it a purge
+    embedding: dict[str, Any] | None = None  # as in reader.similarity.vectors
+
+
+class WholeArticle(PurgedArticle, tag="article", kw_only=True):
+    summary: str = ""
+    image: str = ""
+    content: str
+    full_content: str = ""
+    enclosures: list[dict[str, str]] = []
+
+
+class EventRecord(Struct, tag="event"):
+    article: int
+    kind: str
+    at: Time
+    teaches: bool = True
+    rank: Count | None = None
+
+
+class AdjustmentRecord(Struct, tag="adjustment"):
+    key: str
+    value: Annotated[float, Meta(ge=-1e6, le=1e6)]
+
+
+class MuteRecord(Struct, tag="mute"):
+    key: str
+    folder: str = ""
+    until: Time | None = None
+
+
+class End(Struct, tag="end"):
+    records: int  # before this one
+
+
+Record = (
+    Header
+    | FollowedFeed
+    | FormerFeed
+    | WholeArticle
+    | PurgedArticle
+    | EventRecord
+    | AdjustmentRecord
+    | MuteRecord
+    | End
+)

@@ -1,0 +1,50 @@
+"""Top picks: the head of the shelf, as a feed."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.html import format_html, format_html_join
+
+from reader.models import Card, User
+from reader.models.clients import Pick
+from reader.shelf.pages import top_cards
+from reader.shelf.sentences import chips, headline
+
+TITLE = "Top picks"
+COUNT = 20  # as many as Newsboat asks a feed for
+MEMORY = timedelta(days=7)  # for which a dropped pick is still listed, as read
+
+
+def renew(user: User) -> None:
+    """Make the current picks the best cards."""
+    cards = {card.article_id: (card.rank, _reasons(card)) for card in top_cards(user, COUNT)}
+    current = {pick.article_id: pick for pick in user.picks.filter(dropped=None)}
+    if cards == {article: (pick.rank, pick.reasons) for article, pick in current.items()}:
+        return
+    now = timezone.now()
+    picks = [
+        Pick(
+            user=user,
+            article_id=pk,
+            rank=rank,
+            reasons=reasons,
+            offered=current[pk].offered if pk in current else now,
+        )
+        for pk, (rank, reasons) in cards.items()
+    ]
+    with transaction.atomic():
+        User.objects.select_for_update(no_key=True).get(pk=user.pk)  # a client's calls may overlap
+        user.picks.filter(dropped__lt=now - MEMORY).delete()
+        user.picks.filter(dropped=None).update(dropped=now)
+        Pick.objects.bulk_create(
+            picks,
+            update_conflicts=True,
+            unique_fields=["user", "article"],
+            update_fields=["offered", "rank", "reasons", "dropped"],
+        )
+
+
+def _reasons(card: Card) -> str:
+    terms = format_html_join("", "<li>{}</li>", ([term["label"]] for term in chips(card)))
+    return format_html("<blockquote><p>{}</p><ul>{}</ul></blockquote>", headline(card), terms)

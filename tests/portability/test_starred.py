@@ -1,0 +1,112 @@
+import codecs
+import json
+
+import pytest
+from django.core.management import call_command
+
+from reader.errors import Refusal
+from reader.ingest.store import ingest
+from reader.ingest.subscriptions import subscribe
+from reader.models import Article, Feed
+from reader.portability.starred import import_starred
+from reader.shelf.pages import top_cards
+
+NORTH = "https://north.example/rss"
+STARRED = "user/-/state/com.google/starred"
+
+
+def freshrss(number, title, tags=(STARRED,)):
+    return {
+        "id": f"tag:google.com,2005:reader/item/{number:016x}",
+        "guid": f"north-{number}",
+        "timestampUsec": "1500000000123456",
+        "published": 1500000000 + number,
+        "title": title,
+        "alternate": [{"href": f"https://north.example/{number}", "type": "text/html"}],
+        "categories": ["user/-/state/com.google/reading-list", *tags, "Astronomy"],
+        "origin": {"streamId": "feed/7", "title": "north", "feedUrl": NORTH},
+        "content": {"content": "<p>Seen at night<script>go()</script></p>"},
+    }
+
+
+def inoreader(number, title):
+    return {
+        "published": 1500000000,
+        "updated": 0,
+        "starred": 1500000000 + number,
+        "title": title,
+        "author": None,
+        "canonical": [{"href": f"https://north.example/{number}?utm_source=rss"}],
+        "categories": ["user/1005/state/com.google/starred", "user/1005/label/Sky"],
+        "origin": {"streamId": f"feed/{NORTH}", "title": "north", "htmlUrl": "https://north.example/"},
+        "summary": {"direction": "ltr", "content": "<p>Seen at night</p>"},
+    }
+
+
+def file(*items, name="user/ada/state/org.freshrss/starred"):
+    return json.dumps({"id": name, "items": items}, indent=2).encode()
+
+
+@pytest.mark.parametrize("item", [freshrss, inoreader])
+def test_old_stars_make_the_first_shelf_personal(user, follow, item):
+    north = follow(user, "north")
+    follow(user, "south")
+    data = file(item(90, "A glacier &amp; a moraine"), item(91, "Walking on a glacier"))
+    assert import_starred(user, data) == "Saved 2 starred articles."
+    first = top_cards(user, 1)[0]
+    assert first.article.guid == "north-5"
+    assert {"kw:glacier", f"source:{north.feed_id}"} <= {
+        t["key"] for t in first.why["terms"] if t["value"] > 0
+    }
+    saved = Article.objects.get(link="https://north.example/90")
+    assert (saved.title, saved.body.content, saved.published.year) == (
+        "A glacier & a moraine",
+        "<p>Seen at night</p>",
+        2017,
+    )
+    assert import_starred(user, data) == "Saved 0 starred articles. Already saved: 2."
+
+
+@pytest.mark.parametrize("item", [freshrss, inoreader])
+@pytest.mark.parametrize("order", ["follow fetch stars", "follow stars fetch", "stars follow fetch"])
+def test_a_starred_article_is_not_shown_again_as_unread(user, files, item, order):
+    steps = {
+        "follow": lambda: subscribe(user, NORTH),
+        "fetch": lambda: ingest(user.subscriptions.get().feed, files[NORTH]),
+        "stars": lambda: import_starred(user, file(item(1, "The harbour and the north café, part 1"))),
+    }
+    for step in order.split():
+        steps[step]()
+    assert Article.objects.count() == 6
+    assert Article.objects.followed_by(user).unread_by(user).count() == 5
+
+
+def test_stars_never_enter_a_feed_that_others_read(user, bob, follow):
+    shared = follow(bob, "north").feed
+    subscribe(user, NORTH)
+    import_starred(user, file(freshrss(90, "Private")))
+    assert shared.articles.count() == Article.objects.visible_to(bob).count() == 6
+    assert Article.objects.followed_by(user).count() == 7
+
+
+def test_labelled_items_are_left_out_and_bare_ones_kept(user, tmp_path, capsys):
+    labelled, bare = freshrss(1, "Later", tags=["user/-/label/Later"]), {"title": "A saved page"}
+    (path := tmp_path / "starred.json").write_bytes(codecs.BOM_UTF8 + file(labelled, bare))
+    call_command("import_starred", str(path))
+    assert capsys.readouterr().out == "Saved 1 starred article. Left out, as not starred: 1.\n"
+    assert Feed.objects.values_list("owner", "next_fetch_at").get() == (user.pk, None)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "valid JSON"),
+        (file(freshrss(1, "Cut"))[:-30], "valid JSON"),
+        (b"PK\3\4", "unpack"),
+        (b'{"feeds": []}', "not a Google Reader-style"),
+        (file(freshrss(1, "Plain", tags=[]), name="user/ada/state/org.freshrss/feed/7"), "no starred"),
+    ],
+)
+def test_another_kind_of_file_is_refused(user, data, message):
+    with pytest.raises(Refusal, match=message):
+        import_starred(user, data)

@@ -1,0 +1,149 @@
+import time
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from reader.ingest.subscriptions import unsubscribe
+from reader.models import Article, Event
+from reader.shelf.events import record
+from reader.shelf.pages import top_cards
+from reader.shelf.sentences import headline
+from reader.sync.names import EVERYTHING, ITEM, PICK, PICKS, READ, STARRED, UNREAD
+
+
+def pk(title):
+    return Article.objects.get(title=title).pk
+
+
+def events():
+    return sorted(Event.objects.values_list("article__title", "kind"))
+
+
+def long_form(ids):
+    return [f"{ITEM}{number:016x}" for number in ids]
+
+
+def test_netnewswire_syncs(user, api, follow):
+    """The requests of its ReaderAPIAccountDelegate.refreshAll, and what its decoders require of the answers."""
+    north = follow(user, "north", 1050, folder="Places")
+    assert {"id": "user/-/label/Places", "type": "folder"} in api.get("tag/list", output="json").json()[
+        "tags"
+    ]
+    feeds = {each["id"]: each for each in api.get("subscription/list", output="json").json()["subscriptions"]}
+    assert feeds[f"feed/{north.pk}"]["categories"] == [{"id": "user/-/label/Places", "label": "Places"}]
+
+    everything = api.ids(ot=int(time.time()) - 90 * 86400)
+    assert len(set(everything)) == 1070 and api.ids(xt=READ) == everything and api.ids(STARRED) == []
+    token = api.get("token").text
+    page = api.post("stream/items/contents", T=token, output="json", i=long_form(everything[:150])).json()
+    assert isinstance(page["id"], str) and isinstance(page["updated"], int)
+    assert [item["id"] for item in page["items"]] == long_form(everything[:150])
+    assert [item["origin"]["streamId"] for item in page["items"]] == [PICKS] * 20 + [f"feed/{north.pk}"] * 130
+    assert PICKS in feeds
+    newest = page["items"][20]
+    assert (newest["title"], newest["summary"]) == ("north 0", {"content": "<p>Story 0 of north</p>"})
+    assert newest["alternate"][0]["href"] == newest["canonical"][0]["href"] == "https://north.example/0"
+    assert newest["timestampUsec"].isdigit() and newest["crawlTimeMsec"].isdigit()
+
+    assert api.post("edit-tag", T=token, i=long_form(everything[-1000:]), a=READ).text == "OK"
+    api.post("edit-tag", T=token, i=long_form([pk("north 1")]), a=STARRED)
+    assert Event.objects.filter(kind="skipped").count() == 1000
+    assert len(api.ids(xt=READ)) == 70 and api.ids(STARRED) == [pk("north 1")]
+
+
+@pytest.mark.parametrize("form", ["{}", "{:016x}", ITEM + "{:016x}", ITEM + "{:x}"])
+def test_an_id_comes_in_four_forms(user, api, follow, form):
+    follow(user, "north", 30)
+    api.post("edit-tag", i=form.format(pk("north 3")), a=READ, r=UNREAD, T="x")
+    assert events() == [("north 3", "read")]
+    api.post("edit-tag", i=form.format(pk("north 3") + PICK), a=UNREAD, T="")
+    assert events() == []
+
+
+@pytest.mark.parametrize(
+    ("count", "tag", "kind"), [(3, READ, "read"), (4, READ, "skipped"), (9, STARRED, "saved")]
+)
+def test_a_few_reads_teach_and_so_do_any_number_of_stars(user, api, follow, count, tag, kind):
+    ids = [article.pk for article in follow(user, "north", count).articles.all()]
+    api.post("edit-tag", i=ids, a=tag.replace("/-/", f"/{user.pk}/"))
+    assert [each for _, each in events()] == [kind] * count
+    api.post("edit-tag", i=ids, r=tag)
+    assert events() == []
+
+
+@pytest.mark.parametrize("per_second", [1, 10**3, 10**6])
+def test_marking_all_spares_what_arrived_since_and_teaches_nothing(user, api, follow, per_second):
+    follow(user, "north", 3, folder="A/B & C")
+    follow(user, "south", 1)
+    record(user, pk("north 1"), "read")
+    Article.objects.exclude(title="north 2").update(first_seen=timezone.now() - timedelta(hours=1))
+    api.post("mark-all-as-read", s="user/-/label/A/B & C", ts=int(time.time() - 60) * per_second)
+    assert events() == [("north 0", "skipped"), ("north 1", "read")]
+
+
+def test_streams_are_filtered_ordered_and_counted(user, api, follow):
+    north = follow(user, "north", 4, folder="Places")
+    follow(user, "south", 2)
+    follow(user, "west", 2)
+    record(user, pk("north 0"), "read")
+    record(user, pk("west 0"), "saved")
+    unsubscribe(user.subscriptions.get(feed__title="west"))
+    Article.objects.exclude(title="north 3").update(first_seen=timezone.now() - timedelta(hours=1))
+    newest_first = [pk(f"north {number}") for number in range(4)]
+    assert api.ids(f"feed/{north.pk}", n=3) == api.ids(f"feed/{north.url}") == newest_first
+    assert api.ids("user/-/label/Places", r="o", xt=READ, n=1) == newest_first[:0:-1]
+    assert api.ids(EVERYTHING, it=READ) == newest_first[:1]
+    assert api.ids(f"feed/{north.pk}", ot=int(time.time()) - 60) == newest_first[3:]
+    assert [item["title"] for item in api.get(f"stream/contents/{STARRED}").json()["items"]] == ["west 0"]
+    counts = {each["id"]: each["count"] for each in api.get("unread-count").json()["unreadcounts"]}
+    assert (counts[f"feed/{north.pk}"], counts["user/-/label/Places"], counts[PICKS]) == (3, 3, 5)
+    assert counts[EVERYTHING] == len(api.ids(xt=READ)) == 10
+
+
+def test_marking_between_pages_skips_nothing(user, api, follow):
+    query = {"s": f"feed/{follow(user, 'north', 4).pk}", "xt": READ, "n": 2}
+    first = api.get("stream/items/ids", **query).json()
+    api.post("edit-tag", i=[ref["id"] for ref in first["itemRefs"]], a=READ)
+    assert api.ids(c=first["continuation"], **query) == [pk("north 2"), pk("north 3")]
+
+
+def test_top_picks_are_the_shelf_with_its_reasons(user, api, follow):
+    follow(user, "north", 30)
+    follow(user, "south", 30)
+    user.subscriptions.filter(feed__title="south").update(title="<script>")
+    record(user, pk("south 29"), "saved")
+    items, cards = api.get("stream/contents/feed%2Ftop-picks").json()["items"], top_cards(user, 20)
+    by_date = sorted(items, key=lambda item: -item["published"])
+    assert [item["title"] for item in by_date] == [card.article.title for card in cards]
+    content = items[0]["summary"]["content"]
+    assert content.startswith(f"<blockquote><p>{headline(cards[0])[:12]}") and content.endswith(
+        "of south</p>"
+    )
+    assert "&lt;script&gt;" in content
+
+
+def test_a_pick_is_marked_with_its_article_and_leaves_as_read(user, api, follow):
+    follow(user, "north", 30)
+    offered = api.ids(PICKS)
+    api.post("edit-tag", i=offered[0], a=STARRED)
+    assert Event.objects.values_list("article", "rank").get() == (offered[0] - PICK, 1)
+    api.post("mark-all-as-read", s=PICKS)  # which must not reach the card that has moved up unseen
+    assert set(Event.objects.values_list("article", flat=True)) == {number - PICK for number in offered}
+    assert len(api.ids(PICKS, xt=READ)) == 10
+    api.post("edit-tag", i=offered[0], r=READ)
+    assert READ in api.post("stream/items/contents", i=offered[0]).json()["items"][0]["categories"]
+
+
+def test_a_client_can_do_without_top_picks(user, api, follow, connect):
+    follow(user, "north", 2)
+    api.post("subscription/edit", s=PICKS, ac="unsubscribe")
+    assert (len(connect(user).ids()), len(api.ids())) == (4, 2)
+    assert len(api.get("subscription/list").json()["subscriptions"]) == 1
+
+
+def test_a_page_of_contents_takes_a_few_queries(user, api, follow, django_assert_max_num_queries):
+    follow(user, "north", 200)
+    api.ids()
+    with django_assert_max_num_queries(12):
+        assert len(api.get("stream/contents", n=1000).json()["items"]) == 220
