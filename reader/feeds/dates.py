@@ -8,21 +8,8 @@ from functools import cache
 
 from reader.feeds.zones import zone
 
-MONTHS = (
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-)
-ENGLISH = {name[:length]: number for number, name in enumerate(MONTHS, 1) for length in (3, 4, 9)}
+MONTHS = "january february march april may june july august september october november december"
+ENGLISH = {name[:length]: number for number, name in enumerate(MONTHS.split(), 1) for length in (3, 4, 9)}
 LANGUAGES = "ar bg ca cs da de el es et fi fr he hi hr hu id it lt lv nb nl pl pt ro ru sk sl sr sv tr uk"
 
 ISO = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:?\d\d)|\d{8}T\d{6}(?:Z|[+-]\d{4})?")
@@ -38,6 +25,7 @@ CLOCK = re.compile(
 )
 AFTERNOON = ("p", "下午", "午後", "오후")
 YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})[-/.年년] ?(\d\d?)[-/.月월] ?(\d\d?)(?!\d)日?")
+DAY_FIRST = re.compile(r"(\d\d?) (\d\d?)[月월] (\d{4})")
 YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})(?!\d)")
 WORD = re.compile(r"[^\s\d,./-]+")
 
@@ -54,6 +42,8 @@ def read_date(text: str, language: str = "") -> datetime | None:
 
 
 def _moment(text: str, language: str) -> datetime | None:
+    if text.isdecimal() and len(text) in (8, 14):
+        text = f"{text[:8]}T{text[8:]:0<6}"
     if ISO.fullmatch(text) and "T24" not in text:
         moment = datetime.fromisoformat(text)
         return moment.replace(tzinfo=moment.tzinfo or UTC)
@@ -90,6 +80,8 @@ def _since_midnight(clock: re.Match[str]) -> timedelta:
 def _day(text: str, language: str) -> date | None:
     if found := YEAR_FIRST.search(text):
         return date(*map(int, found.groups()))
+    if found := DAY_FIRST.search(text):
+        return date(*map(int, reversed(found.groups())))
     if found := YEAR_LAST.search(text):
         a, b, year = int(found[1]), int(found[3]), int(found[4])
         if b > 12 or (a <= 12 and found[2] != "." and language == "en-us"):
@@ -128,7 +120,7 @@ def _month_names(languages: str) -> dict[str, set[int]]:
     names = defaultdict(set)
     for language in set(languages.split()).intersection(language_order):
         spellings = default_loader.get_locale(language).info
-        for number, month in enumerate(MONTHS, 1):
+        for number, month in enumerate(MONTHS.split(), 1):
             for name in spellings[month]:
                 names[name.lower().rstrip(".")].add(number)
     return names

@@ -5,14 +5,14 @@ No one field can be trusted: GUIDs rotate and repeat, links are shared, and titl
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from datetime import datetime, time, timedelta
-from typing import NamedTuple
+from datetime import time
+
+from reader.feeds.marks import Marks
 
 Facts = dict[str, object]
+Values = set[tuple[str, object]]
 
-# Strongest first. `own_x` is an x that no other article of the feed has. `upheaval` holds when no item
-# has kept its GUID, as after a change of software; otherwise a new GUID deserves more belief.
+# Strongest first. `own_x` is an x that no other article of the feed has. See `pairs` for the circumstances.
 RULES = [
     rule.split()
     for rule in (
@@ -36,6 +36,7 @@ RULES = [
         "guid link own_date",
         "guid link date own_text",
         "guid link own_title undated",
+        "guid link own_text undated",
         "guid own_link title",
         "guid own_link date",
         # Edited, with a new GUID.
@@ -54,82 +55,65 @@ RULES = [
         "own_date own_text",
         "own_title own_date upheaval",
         "own_title own_text undated upheaval",
+        "own_title own_text moved",
     )
 ]
-SCHEME = re.compile(r"https?://(?:www\.)?", re.I)
 
 
-class Marks(NamedTuple):
-    guid: str
-    link: str
-    title: str
-    date: datetime | None
-    text: int
-
-
-def marks(guid: str, link: str, title: str, date: datetime | None, fingerprint: int) -> Marks:
-    return Marks(_bare(guid), _bare(link), title, date, fingerprint)
-
-
-def _bare(address: str) -> str:
-    scheme = SCHEME.match(address)
-    return address[scheme.end() :].rstrip("/") if scheme else address
-
-
-def repeats(entries: list[Marks], others: list[Marks]) -> set[int]:
-    """The places of the entries that list an earlier one again. `others` is the rest of the feed."""
-    uses = Counter((article.guid, article.link) for article in entries + others)
-    seen: set[tuple[object, ...]] = set()
-    earlier: dict[tuple[str, str, str], Marks] = {}
-    found = set()
-    for place, entry in enumerate(entries):
-        guid, link, title, date, text = entry
-        twin = earlier.setdefault((guid, link, title), entry)
-        # A GUID and link that are used more than twice are placeholders, not one article in two versions.
-        revised = twin is not entry and (guid or link) and uses[guid, link] == 2
-        if (link, title, date, text) in seen or (revised and _versions(twin, entry, len(uses) > 1)):
-            found.add(place)
-        seen.add((link, title, date, text))
-    return found
-
-
-def _versions(a: Marks, b: Marks, exceptional: bool) -> bool:
-    """Whether two items with one GUID, link and title are one article. It takes two more signs."""
-    close = bool(a.date and b.date and abs(a.date - b.date) <= timedelta(hours=1))
-    alike = a.text == b.text or not (a.text and b.text)
-    return bool(a.guid) + close + alike + exceptional >= 2
-
-
-def shared(*groups: Sequence[Marks]) -> set[tuple[str, object]]:
-    """The values that tell nothing, because two articles in one of the groups have them."""
-    return {
-        (field, value)
-        for group in groups
-        for field, values in zip(Marks._fields, zip(*group, strict=True), strict=False)
-        for value, count in Counter(values).items()
-        if count > 1
+def pairs(
+    entries: list[Marks], known: dict[int, Marks], unchanged: set[int], imported: set[int]
+) -> dict[int, int]:
+    """The id of the known article that each entry is, by the entry's place. Takes linear time."""
+    # Every rule needs one of these four to agree, and most old articles share none with an entry.
+    values = {
+        value for entry in entries for value in (entry.guid, entry.link, entry.title, entry.text) if value
     }
+    related = {
+        n: article for n, article in known.items() if n not in unchanged and not values.isdisjoint(article)
+    }
+    if not related:
+        return {}
+    common = _shared(list(known.values())) | _shared(entries + [known[n] for n in unchanged])
+
+    # While some items keep their GUIDs, a new GUID deserves belief. In an upheaval, none does.
+    steady = {
+        (a.guid, a.link, a.title) for a in related.values() if a.guid and ("guid", a.guid) not in common
+    }
+    upheaval = not unchanged and steady.isdisjoint((e.guid, e.link, e.title) for e in entries)
+    # One familiar title and text may be a regular feature; a feed full of them has moved.
+    familiar = {(a.title, a.text) for a in related.values()} & {(e.title, e.text) for e in entries}
+    moved = upheaval and len(familiar) > max(1, min(len(entries), len(known)) / 2)
+
+    # A circumstance of one side is always true of the other, so that the two can agree on it.
+    feed = {"upheaval": upheaval, "moved": moved}
+    return _match(
+        {n: _facts(e, common, undated=not e.date, imported=True, **feed) for n, e in enumerate(entries)},
+        {n: _facts(a, common, undated=True, imported=n in imported, **feed) for n, a in related.items()},
+    )
 
 
-def facts(article: Marks, common: set[tuple[str, object]], **circumstances: bool) -> Facts:
+def _shared(group: list[Marks]) -> Values:
+    counts = Counter(value for article in group for value in zip(Marks._fields, article, strict=True))
+    return {value for value, count in counts.items() if count > 1}
+
+
+def _facts(article: Marks, common: Values, **circumstances: bool) -> Facts:
     """What the rules may ask about an article. A fact that is absent agrees with nothing."""
-    found: Facts = {field: value for field, value in article._asdict().items() if value is not None}
-    found |= {
-        f"own_{field}": value for field, value in found.items() if value and (field, value) not in common
+    facts: Facts = {field: value for field, value in article._asdict().items() if value is not None}
+    facts |= {
+        f"own_{field}": value for field, value in facts.items() if value and (field, value) not in common
     }
     if not re.search("[/?#]", article.link):  # a home page
-        found.pop("own_link", None)
+        facts.pop("own_link", None)
     if article.date and article.date.time() == time():  # a day without a time
-        found.pop("own_date", None)
+        facts.pop("own_date", None)
     circumstances["linkless"] = not article.link
-    return found | {name: True for name, holds in circumstances.items() if holds}
+    return facts | {name: True for name, holds in circumstances.items() if holds}
 
 
-def pairs(entries: dict[int, Facts], articles: dict[int, Facts]) -> dict[int, int]:
-    """The article, if any, that each entry is. Each is paired at most once, in linear time."""
+def _match(entries: dict[int, Facts], articles: dict[int, Facts]) -> dict[int, int]:
     paired: dict[int, int] = {}
-    entries, articles = dict(entries), dict(articles)
-    for rule in RULES if articles else ():
+    for rule in RULES:
         waiting: dict[tuple[object, ...], list[int]] = {}
         for number, key in _keys(articles, rule):
             waiting.setdefault(key, []).append(number)
@@ -140,6 +124,6 @@ def pairs(entries: dict[int, Facts], articles: dict[int, Facts]) -> dict[int, in
     return paired
 
 
-def _keys(group: dict[int, Facts], rule: list[str]) -> Iterable[tuple[int, tuple[object, ...]]]:
-    keys = ((number, tuple(map(found.get, rule))) for number, found in group.items())
+def _keys(group: dict[int, Facts], rule: list[str]) -> list[tuple[int, tuple[object, ...]]]:
+    keys = ((number, tuple(map(facts.get, rule))) for number, facts in group.items())
     return [(number, key) for number, key in keys if None not in key]

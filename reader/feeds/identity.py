@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from reader.feeds import limits
 from reader.feeds.entries import Entry, Item
-from reader.feeds.evidence import Marks, facts, marks, pairs, repeats, shared
-from reader.feeds.limits import limit
+from reader.feeds.evidence import pairs
+from reader.feeds.marks import Marks, marks, repeats
 from reader.feeds.parse import UNTITLED, clean
 
 
@@ -42,16 +42,16 @@ def reconcile(items: Sequence[Item], known: Iterable[Known], now: datetime) -> C
     if not entries:
         return changes
 
+    old = {article.id: _marks(article) for article in stored.values()}
     # An unchanged item is cleaned only if it may have been listed a second time.
     titles = {entry.title for entry in entries}
     namesakes = _cleaned(distinct[article.digest] for article in unchanged if article.title in titles)
-    others = [article for article in unchanged if article.title not in titles]
-    again = repeats([_marks(entry) for entry in namesakes + entries], [_marks(article) for article in others])
-    entries = [
-        entry for n, entry in enumerate(entries, len(namesakes)) if n not in again and not _blank(entry)
-    ]
+    others = [old[article.id] for article in unchanged if article.title not in titles]
+    again = repeats([_marks(entry) for entry in namesakes + entries], others)
+    entries = [entry for place, entry in enumerate(entries, len(namesakes)) if place not in again]
 
-    paired = _pair(entries, list(stored.values()), changes.listed)
+    imported = {article.id for article in stored.values() if not article.digest}
+    paired = pairs([_marks(entry) for entry in entries], old, changes.listed, imported)
     for number, entry in enumerate(entries):
         latest = stored[paired[number]].published if number in paired else now
         if not entry.published or entry.published > latest:
@@ -65,11 +65,12 @@ def reconcile(items: Sequence[Item], known: Iterable[Known], now: datetime) -> C
 
 
 def _cleaned(items: Iterable[Item]) -> list[Entry]:
-    start, entries = time.thread_time(), []
+    start, size, entries = time.thread_time(), 0, []
     for item in items:
         entries.append(clean(item))
-        limit(time.thread_time() - start, limits.SECONDS, "seconds of parsing")
-    return entries
+        limits.CLEAN_CHARACTERS.check(size := size + len(entries[-1].content))
+        limits.SECONDS.check(time.thread_time() - start)
+    return [entry for entry in entries if not _blank(entry)]
 
 
 def _marks(article: Entry | Known) -> Marks:
@@ -78,27 +79,3 @@ def _marks(article: Entry | Known) -> Marks:
 
 def _blank(entry: Entry) -> bool:
     return not (entry.guid or entry.link or entry.published or entry.fingerprint) and entry.title == UNTITLED
-
-
-def _pair(entries: list[Entry], known: list[Known], unchanged: set[int]) -> dict[int, int]:
-    """The id of the known article that each entry is, by the entry's place in the list."""
-    new = [_marks(entry) for entry in entries]
-    old = {article.id: _marks(article) for article in known}
-    # Every rule needs one of these four to agree, and most old articles share none with an entry.
-    values = {value for entry in new for value in (entry.guid, entry.link, entry.title, entry.text) if value}
-    related = [a for a in known if a.id not in unchanged and not values.isdisjoint(old[a.id])]
-    if not related:
-        return {}
-    common = shared(list(old.values()), new + [old[number] for number in unchanged])
-    kept = {article[:3] for article in old.values() if article.guid and ("guid", article.guid) not in common}
-    upheaval = not unchanged and kept.isdisjoint(entry[:3] for entry in new)
-    return pairs(
-        {
-            n: facts(entry, common, undated=not entry.date, imported=True, upheaval=True)
-            for n, entry in enumerate(new)
-        },
-        {
-            a.id: facts(old[a.id], common, undated=True, imported=not a.digest, upheaval=upheaval)
-            for a in related
-        },
-    )

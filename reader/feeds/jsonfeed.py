@@ -1,12 +1,12 @@
 """JSON Feed 1.0 and 1.1. A value of the wrong type is treated as missing."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from reader.feeds import limits
 from reader.feeds.entries import Document, Draft, Item, NotAFeed, hash64
-from reader.feeds.limits import OverLimit, limit
 from reader.feeds.links import WEB, first, home
 from reader.feeds.markup import paragraphs
 
@@ -23,25 +23,29 @@ class JsonItem:
 
 
 def parse_json(source: bytes, url: str) -> Document:
-    # Counted before parsing, as a value takes far more memory than its few bytes.
-    limit(source.count(b"{") + source.count(b"[") + source.count(b",") // 3, limits.PARTS, "parts")
+    # Estimated before parsing, as a value takes far more memory than its few bytes. Some commas are prose.
+    limits.JSON_VALUES.check(source.count(b"{") + source.count(b"[") + source.count(b",") // 2)
     try:
         feed = json.loads(source, strict=False, parse_int=str, parse_float=str)
     except RecursionError:
-        raise OverLimit("The feed is past the limit on levels of nesting.") from None
+        raise limits.NESTING.refusal() from None
     except ValueError as error:
         raise NotAFeed(f"This address gives broken JSON ({error}).") from None
     if not isinstance(feed.get("items"), list) or not (
         "jsonfeed" in _text(feed, "version") or "title" in feed
     ):
         raise NotAFeed
-    limit(len(feed["items"]), limits.ITEMS, "items")
+    limits.ITEMS.check(len(feed["items"]))
+    level: list[Any] = [feed]
+    depth = 0
+    while level := [value for owner in level for value in _children(owner) if isinstance(value, dict | list)]:
+        limits.NESTING.check(depth := depth + 1)
     site, language = first([_text(feed, "home_page_url")], url), _text(feed, "language")
     base, authors = home(url, site), _authors(feed)
     items: list[Item] = []
     for item in _objects(feed, "items"):
         raw = json.dumps(item).encode()
-        limit(len(raw), limits.ITEM_BYTES, "bytes in one item")
+        limits.ITEM_BYTES.check(len(raw))
         items.append(JsonItem(hash64(raw), _draft(item, base, authors, language)))
     icon = first([_text(feed, "favicon"), _text(feed, "icon")], base)
     return Document(_title(feed), site, icon, language, None, items)
@@ -65,6 +69,10 @@ def _draft(item: Object, base: str, authors: list[str], language: str) -> Draft:
         base=link or base,
         language=language,
     )
+
+
+def _children(owner: Object | list[Any]) -> Iterable[Any]:
+    return owner.values() if isinstance(owner, dict) else owner
 
 
 def _title(owner: Object) -> str:

@@ -1,4 +1,4 @@
-"""Pictures and embeds rewritten to work without scripts. nh3 runs afterwards, so safety does not rest on this."""
+"""Pictures and embeds rewritten to work without scripts. nh3 runs afterwards: safety rests on that."""
 
 import html
 import re
@@ -10,15 +10,7 @@ MEDIA = re.compile(
     rf"<(?P<name>img|source|video|iframe|embed)(?=[\s/]){TAG_END}(?:[^<]*+</iframe>)?|</?noscript>", re.I
 )
 LAZY = {
-    "src": (
-        "data-src",
-        "data-lazy-src",
-        "data-original",
-        "data-lazy",
-        "data-original-src",
-        "data-actualsrc",
-        "data-echo",
-    ),
+    "src": ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-echo"),
     "srcset": ("data-srcset", "data-lazy-srcset"),
     "poster": ("data-poster",),
 }
@@ -54,7 +46,8 @@ def unscripted(markup: str, base: str) -> str:
         if name in ("img", "iframe", "embed"):
             # A lazy image is often hidden until it loads, and followed by a copy in <noscript>.
             copy, shown = address == shown, address if lazy else ""
-            if not address or copy or TRACKER.search(address) or (not lazy and _unseen(given)):
+            hidden = not lazy and HIDDEN.search(given.get("style", ""))
+            if not address or copy or hidden or _is_pixel(given) or TRACKER.search(address):
                 return ""
         if name in ("iframe", "embed"):
             address = YOUTUBE.sub(r"https://www.youtube.com/watch?v=\1", address)
@@ -65,14 +58,14 @@ def unscripted(markup: str, base: str) -> str:
     return MEDIA.sub(rewrite, markup)
 
 
-def _unseen(given: dict[str, str]) -> bool:
+def _is_pixel(given: dict[str, str]) -> bool:
     sizes = {given[side].strip().removesuffix("px") for side in ("width", "height") if side in given}
-    return bool(sizes and sizes <= {"0", "1"}) or bool(HIDDEN.search(given.get("style", "")))
+    return bool(sizes) and sizes <= {"0", "1"}
 
 
 def candidates(srcset: str) -> list[tuple[str, str]]:
     """Each address, which may hold commas, and its size."""
-    return CANDIDATE.findall(srcset[:20_000].strip(", \t\r\n\f"))
+    return CANDIDATE.findall(srcset[:20_000].strip(", \t\r\n\f"))[:12]
 
 
 def lead_image(content: str) -> str:

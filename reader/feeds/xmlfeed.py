@@ -15,7 +15,7 @@ from reader.feeds.xmlvalues import Values
 # Skips the prolog, and any warnings that the publisher's server printed before it.
 ROOT = re.compile(
     rb"""(?:[^<]++|<!--.*?-->|<!ENTITY(?:[^>"']++|"[^"]*+"|'[^']*+')*+>|<[!?](?!--|ENTITY|doctype\s+html)
-    |</?(?:br|b|i|p|pre|font|div|span|table|tr|th|td|a|h\d|hr|script|style)\b)*+
+    |</?(?:br|b|i|p|pre|font|div|span|table|tr|th|td|a|h\d|hr|script|style)(?![\w:]))*+
     (?P<root><(?P<prefix>[a-z][\w.-]*+:)?(?P<name>rss|feed|rdf|channel)[\s>])""",
     re.I | re.S | re.X,
 )

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from itertools import count, pairwise
 
 from reader.feeds import limits
-from reader.feeds.limits import limit
 
 CLOSERS = {b"<![CDATA[": b"]]>", b"<!--": b"-->"}
 DECLARATION = re.compile(rb"""<!ENTITY\s++([\w.-]++)\s++(?:"([^"]*+)"|'([^']*+)')""")
@@ -24,7 +23,7 @@ def expand_entities(prolog: bytes, xml: bytes) -> bytes:
     def value(reference: re.Match[bytes]) -> bytes:
         nonlocal spent
         text = entities.get(reference[1], reference[0])
-        limit(spent := spent + max(len(text), 1), limits.ENTITY_BYTES, "bytes of entity expansion")
+        limits.ENTITY_BYTES.check(spent := spent + max(len(text), 1))
         return text
 
     for name, double_quoted, single_quoted in DECLARATION.findall(prolog):
@@ -34,6 +33,7 @@ def expand_entities(prolog: bytes, xml: bytes) -> bytes:
 
 def split(xml: bytes, name: bytes) -> tuple[bytes, list[bytes]]:
     """The feed without its elements called `name`, and each of those."""
+    limits.TAGS.check(xml.count(b"<"))
     tags = list(_item_tags(xml, name))
     balanced = sum(-1 if tag["closing"] else 1 for tag in tags) == 0
     spans, depth, start = [], 0, 0
@@ -48,7 +48,7 @@ def split(xml: bytes, name: bytes) -> tuple[bytes, list[bytes]]:
             if depth:  # the item before was never closed
                 spans.append((start, tag.start()))
             start, depth = tag.start(), 1
-    limit(len(spans), limits.ITEMS, "items")
+    limits.ITEMS.check(len(spans))
     if depth and (end := FEED_END.search(xml, start)):
         spans.append((start, end.start()))
     elif depth:  # a download cut short: half an item must not replace the whole one
@@ -68,10 +68,10 @@ def _item_tags(xml: bytes, name: bytes) -> Iterator[re.Match[bytes]]:
             return
         opener, position = found[0], found.end()
         if opener not in CLOSERS:
-            limit(next(tags) // 2, limits.ITEMS, "items")
+            limits.ITEMS.check(next(tags) // 2)
             yield found
             continue
-        limit(parts, limits.PARTS, "parts")
+        limits.SECTIONS.check(parts)
         if 0 <= closes[opener] < position:
             closes[opener] = xml.find(CLOSERS[opener], position)
         close = closes[opener]

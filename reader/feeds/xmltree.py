@@ -2,12 +2,10 @@
 
 import html
 import re
-from contextlib import suppress
 from xml.etree.ElementTree import Element, SubElement, TreeBuilder
 from xml.parsers import expat
 
 from reader.feeds import limits
-from reader.feeds.limits import limit
 from reader.feeds.markup import TAG, VOID, attributes, unescape
 
 CDATA = re.compile(r"<!\[CDATA\[((?:[^<\]]++|<(?!!\[CDATA\[)|\](?!\]>))*+)\]\]>")
@@ -18,22 +16,21 @@ PROSE = re.compile(r"(?!media:content)(?:.*:)?(?:title|subtitle|description|summ
 
 def tree(xml: bytes) -> Element:
     """`xml` is UTF-8 and begins with a start tag."""
-    limit(len(xml), limits.ITEM_BYTES, "bytes in one item")
-    limit(xml.count(b"<"), limits.ITEM_TAGS, "tags in one item")
+    limits.ITEM_BYTES.check(len(xml))
+    limits.ITEM_TAGS.check(xml.count(b"<"))
     builder, parser = TreeBuilder(), expat.ParserCreate("utf-8")
     parser.buffer_text = True
     parser.StartElementHandler = builder.start
     parser.EndElementHandler = builder.end
     parser.CharacterDataHandler = builder.data
-    root = None
-    with suppress(expat.ExpatError):
+    try:
         parser.Parse(xml, True)
         root = builder.close()
-    if root is None:
+    except expat.ExpatError:
         root = _mended(xml.decode(errors="replace"))
     level, depth = [root], 0
     while level := [child for parent in level for child in parent]:
-        limit(depth := depth + 1, limits.XML_NESTING, "levels of nesting")
+        limits.NESTING.check(depth := depth + 1)
     return root
 
 
@@ -60,7 +57,7 @@ def _mended(xml: str) -> Element:
             _set_text(element, xml[tag.end() : end])
             if last_closed.get(name, 0) > tag.start():  # if not, it ends at the next tag
                 parents.append(element)
-                limit(len(parents), limits.XML_NESTING, "levels of nesting")
+                limits.NESTING.check(len(parents))
                 prose_from = tag.end() if PROSE.fullmatch(name) else 0
     return root
 

@@ -8,8 +8,24 @@ from zoneinfo import ZoneInfo, available_timezones
 OFFSET = re.compile(r"(?<![\w/])(?:gmt|utc?|z)? ?([+-]) ?(\d{1,2}?):?(\d\d)?(?![\d:])")
 HOURS = {
     **dict.fromkeys(("z", "ut", "utc", "gmt", "wet"), 0),
-    **{"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "ast": -4},
-    **{"bst": 1, "cet": 1, "mez": 1, "cest": 2, "mesz": 2, "msk": 3, "мск": 3, "ist": 5.5, "wib": 7},
+    "est": -5,
+    "edt": -4,
+    "cst": -6,
+    "cdt": -5,
+    "mst": -7,
+    "mdt": -6,
+    "pst": -8,
+    "pdt": -7,
+    "ast": -4,
+    "bst": 1,
+    "cet": 1,
+    "mez": 1,
+    "cest": 2,
+    "mesz": 2,
+    "msk": 3,
+    "мск": 3,
+    "ist": 5.5,
+    "wib": 7,
 }
 # An abbreviation that several countries use, and a language or region that tells them apart.
 LOCAL = {
