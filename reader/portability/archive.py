@@ -10,7 +10,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from reader.errors import Refusal
-from reader.feeds.evidence import Marks, marks
+from reader.feeds.marks import Marks, marks
 from reader.feeds.opml import MAX_FEEDS
 from reader.models import Event
 from reader.portability.checks import check

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from reader.feeds.evidence import Marks, facts, marks, pairs, shared
+from reader.feeds.evidence import pairs
+from reader.feeds.marks import Marks, marks
 from reader.models import Article, Feed, Subscription, User
 from reader.portability.archive import Archive
 from reader.portability.ownership import make_own
@@ -78,11 +79,7 @@ def _already_here(feed: Feed, arriving: dict[int, Marks]) -> dict[int, int]:
         "pk", "guid", "link", "title", "published", "fingerprint"
     )
     stored = {row[0]: marks(*row[1:]) for row in rows}
-    if not stored:
-        return {}
-    common = shared(list(stored.values()), list(arriving.values()))
-    new, old = (
-        {number: facts(each, common, undated=True, imported=True) for number, each in group.items()}
-        for group in (arriving, stored)
-    )
-    return pairs(new, old)
+    numbers = list(arriving)
+    # Either side may have come from another reader, without the publisher's GUIDs.
+    paired = pairs(list(arriving.values()), stored, unchanged=set(), imported=set(stored))
+    return {numbers[place]: pk for place, pk in paired.items()}
