@@ -8,6 +8,7 @@ from reader.text.boilerplate import without_boilerplate
 from reader.text.keywords import keywords, subjects_of
 from reader.text.language import language_of
 from reader.text.lexicon import wordlist
+from reader.text.subjects import LONGEST
 
 __all__ = ["features", "keywords"]
 
@@ -67,4 +68,7 @@ def _keywords(title: str, text: str, language: str, feed_title: str) -> list[str
 
 
 def _opening(text: str) -> str:
-    return text if len(text) <= OPENING else text[:OPENING].rsplit(" ", 1)[0]
+    if len(text) <= OPENING:
+        return text
+    space = text.rfind(" ", OPENING - LONGEST, OPENING)  # Chinese and Japanese may have none
+    return text[: space if space > 0 else OPENING]

@@ -122,6 +122,7 @@ def test_a_word_of_the_feeds_name_is_still_a_subject_on_its_own():
 
 def test_only_the_opening_is_read_and_no_word_is_cut():
     assert words("", "kelp " * 59 + "octopus " + "whale " * 100_000) == ["kelp"]
+    assert words("", "AI， " + "望远镜，" * 1000) == ["AI", "望远镜"]
 
 
 @pytest.mark.parametrize(
