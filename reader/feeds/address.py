@@ -7,14 +7,16 @@ from reader.errors import Refusal
 
 MAX_BYTES = 2000
 
+_FEED_SCHEME = "(?:feed|rss|itpc|pcast|podcast):"
+
 
 def tidy(address: str) -> str:
     """A typed or pasted address as an http or https URL, otherwise unchanged."""
-    url = address.strip().strip("<>\"'“”\u200b\ufeff").strip()
-    url = re.sub(r"(?i)^(?:feed|rss|itpc|pcast|podcast):(?://)?(?=https?://)", "", url)
-    url = re.sub(r"(?i)^(?:(?:feed|rss|itpc|pcast|podcast):)?//", "https://", url)
-    if re.match(r"(?:[^/@\s]+@)?(?:[\w-]+(?:\.[\w-]+)+|localhost)(?::\d+)?(?:[/?#]|$)", url):
-        url = re.sub(r"(?i)^(?!mailto:)", "https://", url)
+    url = address[: 2 * MAX_BYTES].strip().strip("<>\"'“”\u200b\ufeff").strip()
+    url = re.sub(rf"(?i)^(?:{_FEED_SCHEME}(?://)?(?=https?://)|//)", "", url)
+    url = re.sub(rf"(?i)^{_FEED_SCHEME}//", "http://", url)
+    if re.match(r"(?i)(?!mailto:)(?:[^/@\s]+@)?(?:[\w-]+(?:\.[\w-]+)+|localhost)(?::\d+)?(?:[/?#]|$)", url):
+        url = "https://" + url
     scheme, _, _ = origin(url)
     return scheme + url[len(scheme) :]
 

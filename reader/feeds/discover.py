@@ -4,16 +4,18 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import urldefrag, urljoin
 
 from reader.errors import Refusal
-from reader.feeds.address import origin, with_credentials_of, without_credentials
+from reader.feeds.address import credentials, origin, tidy, with_credentials_of, without_credentials
+from reader.feeds.connection import Unreachable
 from reader.feeds.entries import NotAFeed
 from reader.feeds.fetch import Response, fetch
 from reader.feeds.opml import name
 
-MAX_SECONDS = 30.0
+MAX_SECONDS = 20.0  # for trying links and usual places
 MAX_CHOICES = 30
 MAX_PAGE_BYTES = 3_000_000
 USUAL_PLACES = ("feed", "rss", "feed.xml", "rss.xml", "atom.xml", "index.xml", "feed.json")
@@ -28,30 +30,41 @@ class Choice(NamedTuple):
     title: str
 
 
-def discover(url: str, networks: str, title_of: Callable[[Response], str]) -> list[Choice]:
+def discover(address: str, networks: str, title_of: Callable[[Response], str]) -> list[Choice]:
     """`title_of` reads a feed's title, and raises NotAFeed for anything else."""
+    url, page = _open(address, networks)
     deadline = time.monotonic() + MAX_SECONDS
-    page = fetch(url, networks, seconds=MAX_SECONDS)
     with suppress(NotAFeed):
         return [_choice(page.home, title_of(page))]
 
     def tried(addresses: list[str]) -> Iterator[Choice]:
-        for address in addresses:
+        for guess in addresses:
             if (left := deadline - time.monotonic()) > 0:
                 with suppress(Refusal):
-                    found = fetch(with_credentials_of(url, address), networks, seconds=left)
+                    found = fetch(with_credentials_of(url, guess), networks, seconds=left)
                     yield _choice(found.home, title_of(found))
 
     declared, likely = _links(page)
     places = [urljoin(base, place) for base in (page.url, urljoin(page.url, "/")) for place in USUAL_PLACES]
     choices = (
-        [_choice(with_credentials_of(url, address), title) for address, title in declared.items()]
+        [_choice(with_credentials_of(url, link), title) for link, title in declared.items()]
         or list(dict.fromkeys(tried(likely[:6])))
-        or [choice for choice in [next(tried(list(dict.fromkeys(places))), None)] if choice]
+        or list(islice(tried(list(dict.fromkeys(places))), 1))
     )
     if not choices:
         raise Refusal("This address is not a feed, and no feed was found on its site.")
     return choices[:MAX_CHOICES]
+
+
+def _open(address: str, networks: str) -> tuple[str, Response]:
+    url = tidy(address)
+    try:
+        return url, fetch(url, networks)
+    except Unreachable:
+        if re.match("[^/]*//", address) or credentials(url):  # https was meant, or a password needs it
+            raise
+    url = url.replace("https", "http", 1)
+    return url, fetch(url, networks)
 
 
 def _choice(url: str, title: str) -> Choice:
@@ -65,12 +78,14 @@ def _links(page: Response) -> tuple[dict[str, str], list[str]]:
 
     text = convert_to_utf8({"content-type": page.content_type}, page.body[:MAX_PAGE_BYTES], {})
     root = etree.HTML(text, etree.HTMLParser(encoding="utf-8"))
+    if root is None:
+        return {}, []
+    base = root.xpath("string(//base/@href)")[:2000]
     declared: dict[str, str] = {}
     likely: dict[str, None] = {}
-    for link in [] if root is None else root.iterfind(".//*[@href]"):
+    for link in root.iterfind(".//*[@href]"):
         with suppress(Refusal, ValueError):
-            base = urljoin(page.url, root.xpath("string(/html/head/base/@href)"))
-            url = urldefrag(urljoin(base, link.get("href").strip())).url
+            url = urldefrag(urljoin(urljoin(page.url, base), link.get("href").strip())).url
             origin(url)
             kind, alternate = (
                 link.get("type", ""),

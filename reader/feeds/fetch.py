@@ -1,29 +1,20 @@
 """The one way out to the web: guarded on every redirect, and bounded in time and size."""
 
-import ssl
-import threading
 import time
-from base64 import b64encode
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
-from http.client import HTTPException, responses
+from http.client import responses
 from io import BytesIO
-from socket import SHUT_RDWR, socket
-from urllib.parse import quote, unquote_to_bytes, urljoin
+from urllib.parse import quote, urljoin
 
-from urllib3 import BaseHTTPResponse, exceptions
-from urllib3.connection import HTTPConnection
-from urllib3.util import parse_url
+from urllib3 import BaseHTTPResponse
 
 from reader.errors import Refusal
-from reader.feeds import guard
 from reader.feeds.address import credentials, origin, with_credentials_of, without_credentials
+from reader.feeds.connection import get, in_plain_words
 
 MAX_BYTES = 100_000_000
 MAX_SECONDS = 30.0
-MAX_SILENCE = 15.0
 MAX_REDIRECTS = 8
 HEADERS = {
     "User-Agent": "Whyshelf/0.1 (self-hosted feed reader)",
@@ -75,7 +66,7 @@ def fetch(
     deadline = time.monotonic() + seconds
     home, permanent, sent = url, True, HEADERS | dict(headers or {})
     for _ in range(MAX_REDIRECTS + 1):
-        with _in_plain_words(origin(url)[1]), _get(url, networks, sent, deadline) as answer:
+        with in_plain_words(origin(url)[1]), get(url, networks, sent, deadline) as answer:
             if answer.status in _PERMANENT + _TEMPORARY and "Location" in answer.headers:
                 location = quote(answer.headers["Location"].strip(), "%/:?#[]@!$&'()*+,;=", "latin-1")
                 url = with_credentials_of(url, urljoin(without_credentials(url), location))
@@ -91,45 +82,6 @@ def fetch(
     raise Refusal(f"The address redirects in a loop, or more than {MAX_REDIRECTS} times.")
 
 
-@contextmanager
-def _get(url: str, networks: str, headers: dict[str, str], deadline: float) -> Iterator[BaseHTTPResponse]:
-    scheme, _, port = origin(url)
-    target = parse_url(without_credentials(url))  # which encodes international hosts and paths
-    host = (target.host or "").strip("[]")
-    headers = headers | {"Host": target.netloc or ""}
-    if credentials(url):
-        name, _, password = credentials(url).partition(":")
-        headers["Authorization"] = "Basic " + b64encode(unquote_to_bytes(f"{name}:{password}")).decode()
-    with ExitStack() as stack:
-        line = stack.enter_context(guard.connect(host, port, networks, deadline))
-        stack.enter_context(_cut_off(line, deadline))
-        line.settimeout(MAX_SILENCE)
-        connection = stack.enter_context(closing(HTTPConnection(host, port, timeout=MAX_SILENCE)))
-        connection.sock = _tls().wrap_socket(line, server_hostname=host) if scheme == "https" else line
-        connection.request("GET", target.request_uri, headers=headers, preload_content=False)
-        yield stack.enter_context(closing(connection.getresponse()))
-
-
-@contextmanager
-def _cut_off(line: socket, deadline: float) -> Iterator[None]:
-    """Hang up at the deadline: a server that drips bytes never trips a socket's own timeout."""
-
-    def hang_up() -> None:
-        with suppress(OSError):
-            spare.shutdown(SHUT_RDWR)
-
-    with line.dup() as spare:  # TLS takes the original over
-        timer = threading.Timer(deadline - time.monotonic(), hang_up)
-        timer.daemon = True
-        timer.start()
-        try:
-            yield
-        finally:
-            timer.cancel()
-            if time.monotonic() >= deadline:  # what was read may look whole, but is not
-                raise TimeoutError
-
-
 def _read(answer: BaseHTTPResponse, max_bytes: int) -> bytes:
     body = BytesIO()
     while chunk := answer.read(1 << 18, decode_content=True):
@@ -137,34 +89,3 @@ def _read(answer: BaseHTTPResponse, max_bytes: int) -> bytes:
         if body.tell() > max_bytes:
             raise Refusal(f"The file is larger than the limit of {max_bytes / 1e6:g} MB.")
     return body.getvalue()
-
-
-@contextmanager
-def _in_plain_words(host: str) -> Iterator[None]:
-    try:
-        yield
-    except (TimeoutError, exceptions.TimeoutError):
-        raise Refusal(f"{host} took too long to answer.") from None
-    except ssl.SSLCertVerificationError as error:
-        raise Refusal(
-            f"The certificate of {host} is not trusted: {error.verify_message.rstrip('.')}."
-        ) from None
-    except (ssl.SSLError, exceptions.SSLError):
-        raise Refusal(f"No secure connection could be made to {host}.") from None
-    except ConnectionRefusedError:
-        raise Refusal(f"{host} refused the connection.") from None
-    except ValueError:
-        raise Refusal("The address, or one that it redirects to, is not valid.") from None
-    except (HTTPException, exceptions.HTTPError, ConnectionError):
-        raise Refusal(f"The answer from {host} was cut short or garbled.") from None
-    except OSError:
-        raise Refusal(f"{host} could not be reached.") from None
-
-
-@cache
-def _tls() -> ssl.SSLContext:
-    import certifi
-
-    context = ssl.create_default_context()
-    context.load_verify_locations(certifi.where())  # some systems give Python no certificates
-    return context

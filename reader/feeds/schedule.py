@@ -13,10 +13,13 @@ LONGEST_RETRY_AFTER = timedelta(days=7)
 TRUST_VALIDATORS = timedelta(days=3)  # some servers answer 304 for ever
 
 
-def after_success(now: datetime, recent_since: datetime | None, headers: Mapping[str, str]) -> datetime:
+def after_success(
+    now: datetime, recent_since: datetime | None, ttl: int, headers: Mapping[str, str]
+) -> datetime:
     """About twice for each article. `recent_since` is the date of the oldest of the RECENT newest."""
     pace = (now - recent_since) / (2 * RECENT) if recent_since else timedelta(hours=1)
-    return now + max(SOONEST, min(pace, LATEST), min(_lifetime(now, headers), LONGEST_WAIT))
+    lifetime = max(_lifetime(now, headers), timedelta(minutes=ttl))
+    return now + max(SOONEST, min(pace, LATEST), min(lifetime, LONGEST_WAIT))
 
 
 def after_failure(now: datetime, failures: int, headers: Mapping[str, str]) -> datetime:

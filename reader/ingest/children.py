@@ -20,7 +20,7 @@ from typing import Any, Self, TypeVar
 from reader.errors import Refusal
 
 COUNT = min(os.cpu_count() or 1, 4)
-MAX_SECONDS = 60
+MAX_SECONDS = 70  # the parser gives up sooner, if it can
 
 T = TypeVar("T")
 

@@ -42,7 +42,7 @@ def prepare(
     dates = [article.published for article in stored] + [entry.published or now for entry in new]
     feed = {"title": document.title, "site": document.site, "icon": document.icon, "language": language}
     return Prepared(
-        feed | {"recent_since": min(sorted(dates)[-RECENT:], default=None)},
+        feed | {"ttl": document.ttl or 0, "recent_since": min(sorted(dates)[-RECENT:], default=None)},
         [rows_of(entry, language, document.title) for entry in new],
         {pk: rows_of(entry, language, document.title) for pk, entry in edited},
         listed,

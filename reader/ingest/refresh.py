@@ -129,7 +129,7 @@ class _Run:
             file = (response.body, response.content_type, response.url)
             parsing = yield partial(self.children.submit, prepare, *file, feed.language, known(feed), now)
             prepared = parsing.result()
-            feed.recent_since = prepared.feed["recent_since"]
+            vars(feed).update(prepared.feed)
             columns = visit.success(feed, response, now) | {
                 "digest": hash64(response.body),
                 "leased_until": None,

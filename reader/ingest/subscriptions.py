@@ -1,24 +1,23 @@
 """Which feeds a reader follows."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from reader.errors import Refusal
 from reader.feeds import opml
-from reader.feeds.address import tidy
+from reader.feeds.address import tidy, without_credentials
 from reader.feeds.discover import Choice, discover
 from reader.ingest.children import Children
 from reader.ingest.prepare import title_of
 from reader.ingest.retention import drop_if_abandoned
 from reader.models import Feed, Mute, Shelf, Subscription, User
 
-IMPORT_BATCH = 50  # feeds a transaction, so that other writers get their turn
+IMPORT_BATCH = 200  # feeds a transaction, so that other writers get their turn
 
 
 @dataclass
@@ -34,18 +33,16 @@ def find_feeds(address: str) -> list[Choice]:
     """The feed at an address, or those that the page there offers. Never empty."""
     with Children() as children:
         return discover(
-            tidy(address),
+            address,
             settings.FETCH_NETWORKS,
             lambda page: children.submit(title_of, page.body, page.content_type, page.url).result(),
         )
 
 
-@transaction.atomic
 def subscribe(user: User, url: str, *, title: str = "", folder: str = "") -> Subscription:
     """Fetches nothing. A feed that the reader already follows keeps its title and folder."""
-    subscription, _ = _subscribe(user, tidy(url), title, folder)
-    Shelf.objects.filter(user=user).outdate()
-    return subscription
+    [(feed, _)] = _follow(user, [opml.Outline(tidy(url), opml.name(title), opml.name(folder))])
+    return user.subscriptions.get(feed=feed)
 
 
 @transaction.atomic
@@ -90,18 +87,19 @@ def make_due(feeds: QuerySet[Feed]) -> None:
 
 
 def import_opml(user: User, data: bytes) -> Report:
-    outlines, report = opml.read(data), Report()
+    outlines, report = [], Report()
+    for url, title, folder in opml.read(data):
+        try:
+            outlines.append(opml.Outline(tidy(url), title, folder))
+        except Refusal as refusal:
+            name = (
+                title or opml.name(url.rpartition("@")[2]) or "A feed without a name"
+            )  # without any password
+            report.refused.append(f"{name}: {refusal if url else 'It has no address (xmlUrl).'}")
     for start in range(0, len(outlines), IMPORT_BATCH):
-        with transaction.atomic():
-            for url, title, folder in outlines[start : start + IMPORT_BATCH]:
-                label = title or opml.name(re.sub(r"^([^/]*//)?.*@", r"\1", url)) or "A feed without a name"
-                try:
-                    _, added = _subscribe(user, tidy(url), title, folder)
-                except Refusal as refusal:
-                    report.refused.append(f"{label}: {refusal if url else 'It has no address (xmlUrl).'}")
-                else:
-                    (report.added if added else report.skipped).append(label)
-            Shelf.objects.filter(user=user).outdate()
+        batch = outlines[start : start + IMPORT_BATCH]
+        for (url, title, _), (_, added) in zip(batch, _follow(user, batch), strict=True):
+            (report.added if added else report.skipped).append(title or without_credentials(url))
     return report
 
 
@@ -111,15 +109,35 @@ def export_opml(user: User) -> str:
     return opml.write(opml.Outline(each.feed.url, str(each), each.folder) for each in subscriptions)
 
 
-def _subscribe(user: User, url: str, title: str, folder: str) -> tuple[Subscription, bool]:
-    feeds = Feed.objects.filter(Q(url=url) | Q(moved_from=url))
-    if existing := user.subscriptions.filter(feed__in=feeds).first():
-        return existing, False
-    feeds = feeds.select_for_update(no_key=True)  # or a purge could drop the feed as abandoned
-    feed = (
-        feeds.filter(owner=user).first()
-        or feeds.filter(owner=None, moved_from__in=["", url]).first()
-        or Feed.objects.get_or_create(url=url, moved_from="", owner=None)[0]
+@transaction.atomic
+def _follow(user: User, outlines: list[opml.Outline]) -> list[tuple[int, bool]]:
+    """Each outline's feed, and whether the reader is new to it."""
+    urls = {outline.url for outline in outlines}
+    missing = sorted(urls - _feeds_at(user, urls).keys())  # in one order, or two imports could deadlock
+    Feed.objects.bulk_create([Feed(url=url) for url in missing], ignore_conflicts=True)
+    feeds = _feeds_at(user, urls)
+    followed = set(user.subscriptions.filter(feed__in=feeds.values()).values_list("feed", flat=True))
+    results, new = [], []
+    for url, title, folder in outlines:
+        results.append((feeds[url], feeds[url] not in followed))
+        if feeds[url] not in followed:
+            followed.add(feeds[url])
+            new.append(Subscription(user=user, feed_id=feeds[url], title=title, folder=folder))
+    Subscription.objects.bulk_create(new, ignore_conflicts=True)
+    Shelf.objects.filter(user=user).outdate()
+    return results
+
+
+def _feeds_at(user: User, urls: set[str]) -> dict[str, int]:
+    """For each address: the feed that the reader follows, or else their own, or else the shared one."""
+    feeds = (
+        Feed.objects.filter(Q(url__in=urls) | Q(moved_from__in=urls), Q(owner=None) | Q(owner=user))
+        .annotate(followed=Exists(user.subscriptions.filter(feed=OuterRef("pk"))))
+        .values_list("followed", "owner", "pk", "url", "moved_from")
     )
-    names = {"title": opml.name(title), "folder": opml.name(folder)}
-    return Subscription.objects.get_or_create(user=user, feed=feed, defaults=names)
+    found = {}
+    for followed, owner, pk, url, moved_from in sorted(feeds, key=lambda row: (row[0], bool(row[1]))):
+        found[moved_from or url] = pk
+        if followed or owner:
+            found[url] = pk
+    return found

@@ -24,7 +24,7 @@ def success(feed: Feed, response: Response, now: datetime) -> dict[str, Any]:
     etag, last_modified = _validator(response, "ETag"), _validator(response, "Last-Modified")
     columns = {
         "fetched_at": now,
-        "next_fetch_at": schedule.after_success(now, feed.recent_since, response.headers),
+        "next_fetch_at": schedule.after_success(now, feed.recent_since, feed.ttl, response.headers),
         "failures": 0,
         "error": "",
     }

@@ -20,6 +20,7 @@ class Feed(models.Model):
     # Set when a redirect changes `url`. The old articles are for those who know the old address.
     moved_from = models.TextField(blank=True, default="")
     listed = models.JSONField(default=list, blank=True)  # ids of the articles in the feed's current file
+    ttl = models.IntegerField(default=0)  # minutes for which the feed asks to be cached
     recent_since = models.DateTimeField(null=True, blank=True)  # see reader.feeds.schedule
 
     etag = models.TextField(blank=True)

@@ -9,6 +9,7 @@ from reader.ingest.fulltext import fetch_due_texts
 from reader.ingest.refresh import refresh
 from reader.ingest.retention import purge
 from reader.tasks.shelf import rank_outdated
+from reader.tasks.wake import wake
 
 log = logging.getLogger(__name__)
 
@@ -20,18 +21,18 @@ def refresh_due() -> None:
         log.warning("Feed %s failed: %s", feed.pk, error)  # not by address, which may hold a token
     if outcome.new or outcome.edited:
         log.info("Stored %s new articles from %s feeds", outcome.new, outcome.checked)
-        rank_outdated.delay()
-        fetch_full_texts.delay()
+        wake(rank_outdated)
+        wake(fetch_full_texts)
 
 
 @app.task
 def fetch_full_texts() -> None:
     if fetch_due_texts():
-        rank_outdated.delay()
+        wake(rank_outdated)
 
 
 @app.task
 def purge_old() -> None:
     if purged := purge(timezone.now()):
         log.info("Purged %s old articles", purged)
-        rank_outdated.delay()
+        wake(rank_outdated)

@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 
 from reader.errors import Refusal
-from reader.feeds import fetch as fetching
+from reader.feeds import connection
 from reader.feeds.fetch import Declined, fetch
 from tests.site import Site
 
@@ -141,7 +141,7 @@ def test_https_checks_the_certificate_and_its_name(tmp_path, monkeypatch):
     with site:
         with pytest.raises(Refusal, match="not trusted"):
             fetch(by_name, LOOPBACK)
-        monkeypatch.setattr(fetching, "_tls", lambda: ssl.create_default_context(cafile=pem))
+        monkeypatch.setattr(connection, "_tls", lambda: ssl.create_default_context(cafile=pem))
         assert fetch(by_name, LOOPBACK).body == b"news"
         with pytest.raises(Refusal, match="mismatch"):
             fetch(by_number, LOOPBACK)

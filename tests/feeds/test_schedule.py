@@ -10,7 +10,7 @@ HOUR = timedelta(hours=1)
 
 @pytest.mark.parametrize(("ten_articles_took", "wait"), [(1, 0.25), (40, 2), (9000, 6)])
 def test_busy_feeds_are_checked_more_often(ten_articles_took, wait):
-    assert after_success(NOW, NOW - ten_articles_took * HOUR, {}) == NOW + wait * HOUR
+    assert after_success(NOW, NOW - ten_articles_took * HOUR, 0, {}) == NOW + wait * HOUR
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,11 @@ def test_busy_feeds_are_checked_more_often(ten_articles_took, wait):
     ],
 )
 def test_cache_lifetimes_are_honoured_up_to_a_day(headers, wait):
-    assert after_success(NOW, NOW, headers) == NOW + wait * HOUR
+    assert after_success(NOW, NOW, 0, headers) == NOW + wait * HOUR
+
+
+def test_a_feeds_own_ttl_is_honoured():
+    assert after_success(NOW, NOW, 120, {}) == NOW + 2 * HOUR
 
 
 def test_errors_back_off_up_to_a_day():

@@ -14,6 +14,18 @@ def test_a_feed_is_found_at_its_own_address(site):
     assert find_feeds(f" feed:{url} ") == [Choice(url, "Harbour Gazette")]
 
 
+@pytest.mark.parametrize("scheme", ["", "feed://"])
+def test_a_site_without_https_is_found_without_its_scheme(site, scheme):
+    url = site.publish("/f", rss())
+    assert find_feeds(url.replace("http://", scheme))[0].url == url
+
+
+def test_a_password_is_not_sent_in_the_clear_on_a_guess(site):
+    with pytest.raises(Refusal, match="secure"):
+        find_feeds(site.publish("/f", rss()).replace("http://", "ada:secret@"))
+    assert site.requests == []
+
+
 def test_a_page_offers_the_feeds_that_it_declares(site):
     page = """<html><head><base href="/blog/"><link rel="alternate" type="application/json" href="/api">
     <link rel="Alternate" type="application/rss+xml" title="Café" href="rss?a=1&amp;b=2">

@@ -1,3 +1,4 @@
+import sys
 from typing import Any
 
 from reader.ingest.subscriptions import export_opml
@@ -9,4 +10,4 @@ class Command(UserCommand):
     help = "Print the subscriptions as OPML."
 
     def run(self, user: User, options: dict[str, Any]) -> None:
-        self.stdout.buffer.write(export_opml(user).encode())  # UTF-8, as it declares, whatever the locale
+        sys.stdout.buffer.write(export_opml(user).encode())  # UTF-8, as it declares, whatever the locale
