@@ -18,12 +18,12 @@ RFC_822 = re.compile(  # a short cut for the commonest form
     r" (?:[01]\d|2[0-3]):\d\d:[0-5]\d (?:GMT|(?!-0000)[+-]0\d[03]0)"
 )
 CLOCK = re.compile(
-    r"(?P<before>上午|下午|午前|午後|오전|오후)? ?(?<![\d:+])"
-    r"(?P<hour>\d\d?)(?:(?:[:h时時]|(?<= \d\d)\.(?=\d\d(?:\.\d\d)?(?: |$)))(?P<minute>\d\d?)分?"
+    r"(?P<before>\b[ap]m|上午|下午|午前|午後|오전|오후)? ?(?<![\d:+])"
+    r"(?P<hour>\d\d?)(?:(?:[:h时時]|시 ?|(?:(?<= \d)|(?<= \d\d))\.(?=\d\d(?:\.\d\d)?(?: |$)))(?P<minute>\d\d?)[分분]?"
     r"(?:[:.](?P<second>\d\d?)(?:[.,]\d+)?)?|(?= ?[ap]\.? ?m\b))"
     r"(?: ?(?P<half>[ap])\.? ?m\b\.?| ?(?:uhr|uur|hrs?|hs?)\b)?"
 )
-AFTERNOON = ("p", "下午", "午後", "오후")
+AFTERNOON = ("p", "pm", "下午", "午後", "오후")
 YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})[-/.年년] ?(\d\d?)[-/.月월] ?(\d\d?)(?!\d)日?")
 DAY_FIRST = re.compile(r"(\d\d?) (\d\d?)[月월] (\d{4})")
 YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})(?!\d)")
@@ -78,6 +78,8 @@ def _since_midnight(clock: re.Match[str]) -> timedelta:
 
 
 def _day(text: str, language: str) -> date | None:
+    if len(re.findall(r"\d+", text)) > 3:  # a time that was not understood
+        return None
     if found := YEAR_FIRST.search(text):
         return date(*map(int, found.groups()))
     if found := DAY_FIRST.search(text):

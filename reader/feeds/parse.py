@@ -24,6 +24,8 @@ MOST = 50  # authors, categories or enclosures of one article
 def parse(body: bytes, content_type: str, url: str) -> Document:
     """Raises NotAFeed or OverLimit. What the body holds decides its format: servers mislabel feeds."""
     source = to_utf8(body, content_type)
+    if not source:
+        raise NotAFeed("This address gives an empty page, not a feed.")
     try:
         document = parse_json(source, url) if source.startswith(b"{") else parse_xml(source, url)
     except NotAFeed:

@@ -5,7 +5,7 @@ from datetime import UTC, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
-OFFSET = re.compile(r"(?<![\w/])(?:gmt|utc?|z)? ?([+-]) ?(\d{1,2}?):?(\d\d)?(?![\d:])")
+OFFSET = re.compile(r"(?<![\w/])(gmt|utc?|z)? ?([+-])(?(1) ?)(\d{1,2}?):?(\d\d)?(?![\d:])")
 HOURS = {
     **dict.fromkeys(("z", "ut", "utc", "gmt", "wet"), 0),
     "est": -5,
@@ -47,7 +47,7 @@ REGIONS = {
 def zone(text: str, language: str) -> tzinfo | None:
     """The zone that lower-case `text` names: UTC if it is empty, None if it cannot be told."""
     if offset := OFFSET.search(text):
-        sign, hours, minutes = offset.groups("0")
+        _, sign, hours, minutes = offset.groups("0")
         ahead = timedelta(hours=int(hours), minutes=int(minutes))
         return timezone(-ahead if sign == "-" else ahead) if int(hours) <= 14 and int(minutes) < 60 else None
     name = text.strip(" ,.()[]")

@@ -18,7 +18,8 @@ SEEDS = [
     <author>a@b.example (A)</author><category domain="d">c</category><enclosure url="a.mp3" type=""/>
     <pubDate>mar., 10 mai 2024 1:00 PM GMT+1</pubDate><media:content url="a.jpg" width="9"/><description>
     <![CDATA[<a href="?utm_x=1">a</a><img data-src="a" srcset="b 1x"><iframe src="//c/"></iframe>]]>
-    </description></item><item><link>2</link><dc:date>03/14/2024 10:00 EST</dc:date></item></channel></rss>""",
+    </description></item>
+    <item><link>2</link><dc:date>03/14/2024 10:00 EST</dc:date></item></channel></rss>""",
     b"""<feed xmlns="http://www.w3.org/2005/Atom" xml:base="/a/"><author><name>A</name></author>
     <entry xml:base="b/"><id>1</id><title type="html">&lt;i>T&lt;/i></title><link rel="alternate" href="c"/>
     <category term="t"/><updated>2024-03-14T09:00:00Z</updated><summary mode="base64">SGk=</summary>
@@ -27,9 +28,10 @@ SEEDS = [
     {"id": 1, "url": "a", "content_html": "<p>a", "summary": "b", "tags": ["c"], "image": "d",
     "date_published": "2024-03-14 09:00 Asia/Tokyo", "attachments": [{"url": "e", "mime_type": "f"}]}]}""",
 ]
-WORDS = r"""< > </ /> " ' = & &# &#0; &#55356; &#x110000; &#1; \ud83d \u0000 <![CDATA[ ]]> <!-- --> <item> </item>
-<entry> </entry> <title> </title> <link> </link> <category/> <author> <name> <script> <svg> <math> <table>
-<noscript> <img/src=x onerror=x javascript: data: http:// //[ xmlns:a xml:base null [] {} 9999 00:00 +99 ² İ"""
+WORDS = r"""< > </ /> " ' = & &# &#0; &#55356; &#x110000; &#1; \ud83d \u0000 <![CDATA[ ]]> <!-- -->
+<item> </item> <entry> </entry> <title> </title> <link> </link> <category/> <author> <name> <script> <svg>
+<math> <table> <noscript> <img/src=x onerror=x javascript: data: http:// //[ xmlns:a xml:base null [] {}
+9999 00:00 +99 ² İ"""
 FRAGMENTS = [word.encode() for word in WORDS.split()] + [b"\0", b"\xff", b"\xed\xa0\x80", b"\xff\xfe", b" "]
 
 

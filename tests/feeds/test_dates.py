@@ -47,6 +47,8 @@ NOON = datetime(2024, 3, 14, 12, tzinfo=UTC)
     2024-03-14T13:00:00+01:00[Europe/Paris]
     2024-03-14 13:00:00 +0100 CET
     2024/3/14 12:00
+    2024/3/14 PM 1:00 GMT + 1
+    14.3.2024 9.00 -0300
     20240314T120000Z
     20240314120000
     1710417600
@@ -61,7 +63,7 @@ NOON = datetime(2024, 3, 14, 12, tzinfo=UTC)
     14 मार्च 2024 17:30 +0530
     2024年3月14日 午後9時00分 JST
     木, 14 3月 2024 21:00:00 +0900
-    2024년 3월 14일 오후 9:00 KST""".splitlines(),
+    2024년 3월 14일 오후 9시 00분 KST""".splitlines(),
 )
 def test_every_spelling_gives_the_same_moment(written):
     assert read_date(written) == NOON
@@ -98,6 +100,8 @@ def test_the_feeds_language_settles_what_is_ambiguous(written, language, moment)
         "3 listopada 2024",
         "mar., 14 xyz 2024",
         "31 Feb 2024",
+        "2024-03-14 1200",
+        "14 Mar 2024 10:00 - 12:00",
         "14 Mar 2024 25:00",
         "14 Mar 2024 12:00 XYZT",
         "14 Mar 2024 12:00 +9900",

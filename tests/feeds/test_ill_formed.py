@@ -54,8 +54,9 @@ def test_bare_ampersands_in_a_link_are_kept():
 
 def test_a_fault_does_not_change_how_the_rest_of_the_item_is_read():
     rest = (
-        '<author><name>Ada</name></author><link href="/a?b=1&amp;c=2"/><summary>&lt;p&gt;Hi&lt;/p&gt;</summary>'
-        '<content type="xhtml"><div><p>1 &lt; 2</p><title>x</title></div></content><category term="Sea"/>'
+        '<author><name>Ada</name></author><link href="/a?b=1&amp;c=2"/><category term="Sea"/>'
+        "<summary>&lt;p&gt;Hi&lt;/p&gt;</summary>"
+        '<content type="xhtml"><div><p>1 &lt; 2</p><title>x</title></div></content>'
     )
     sound, broken = atom_entry(f"<title>A &amp; B</title>{rest}"), atom_entry(f"<title>A & B</title>{rest}")
     assert broken == dataclasses.replace(sound, digest=broken.digest)

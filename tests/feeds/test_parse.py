@@ -164,7 +164,7 @@ def test_a_video_channel_gives_a_description_and_thumbnail():
         '<enclosure url="/a.mp3" type="audio/mpeg"/><itunes:image href="/lead.jpg"/>',
         '<enclosure url="/lead.jpg" type="image/jpeg"/>',
         '<m:thumbnail url="/me.png" width="30"/><description><img src="/lead.jpg"/></description>',
-        '<description><img src="/emoji/1.png"/><img src="/b.png" width="16"/><img src="/lead.jpg"/></description>',
+        '<description><img src="/emoji/1"/><img src="b" width="16"/><img src="/lead.jpg"/></description>',
     ],
 )
 def test_the_lead_image_is_no_icon(elements):
@@ -207,7 +207,7 @@ def test_an_items_digest_changes_only_with_the_item():
     [
         ("<!DOCTYPE html><p>Hello", "web page"),
         ('<?xml version="1.0"?><html><body><pre><rss><channel/></rss></pre></body></html>', "web page"),
-        ("", "does not give"),
+        ("", "empty page"),
         ("/etc/passwd", "does not give"),
         ("<urlset><url/></urlset>", "does not give"),
         ("<rdf:RDF><Person/></rdf:RDF>", "does not give"),
