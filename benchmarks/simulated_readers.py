@@ -1,4 +1,4 @@
-"""What reading logs cannot show: how few saves change a shelf, dislikes, event weights and changing interests.
+"""What reading logs cannot show: the effect of a few saves, dislikes, event weights and changing interests.
 
     python benchmarks/simulated_readers.py LOG_FOLDER
 

@@ -5,13 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from explain.features import SOURCE, WIDTH
+from explain.features import KEYWORD, SOURCE, WIDTH
 
 EVENT_WEIGHTS = {"saved": 4.0, "liked": 3.0, "shared": 3.0, "read": 1.0, "disliked": -4.0}
 EVIDENCE_HALF_LIFE_DAYS = 90
 # By namespace: outlet, source, author, topic, keyword. Keywords count for less beside similar articles.
-SCALES = np.array([1, 1, 0.5, 0.25, 0.5])
-SCALES_WITH_SIMILAR = np.array([1, 1, 0.5, 0.25, 0.25])
+SCALES = np.array([1, 0.5, 0.5, 0.25, 0.75])
+SCALES_WITH_SIMILAR = np.array([1, 0.5, 0.5, 0.25, 0.5])
+# Passing over a word counts against it only if this many articles have it, and only beyond this lift.
+COMMON, GRACE = 10, 0.25
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,9 @@ def learn(
         return np.log((own + 1) / (weights.sum() * share + 1))
 
     liking, aversion = lift(evidence > 0), np.maximum(lift(evidence < 0), 0)
-    # Passing over a feed says something; not having met a word yet does not.
-    liking = np.where(namespaces <= SOURCE, liking, np.maximum(liking, 0))
+    # Passing over a feed or a common word says something; not having met a feature yet does not.
+    grace = np.where((namespaces == KEYWORD) & (counts >= COMMON), GRACE, np.inf)
+    liking = np.where(namespaces <= SOURCE, liking, liking - liking.clip(-grace, 0))
     weights = (liking - aversion) * (SCALES_WITH_SIMILAR if similar else SCALES)[namespaces]
     weights[0] = aversion[0] = 0
     return Profile(weights, aversion > 0)

@@ -11,9 +11,9 @@ from explain.score import Likeness
 
 SLOTS = 3
 REMEMBERED = 300  # articles of the history on each side, those with most evidence
-SIMILAR, UNLIKE = 0.3, 0.6
+SIMILAR, UNLIKE = 0.2, 0.4
 UNLIKE_FROM = 0.2  # a fainter likeness to a disliked article is not held against another
-STRENGTH = 0.25  # a term grows with this power of the evidence
+STRENGTH = 0.5  # a term grows with this power of the evidence
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ DIMENSIONS = 96
 EMPHASIS = 0.25  # an axis is stretched by this power of its variance: broad subjects say more than details
 SAMPLE, CROWD = 4096, 512
 RADIUS = 2000  # the length of a point
-LEAST_CROWDING = 0.05
+LEAST_CROWDING = 0.08
 BATCH = 4096
 
 
@@ -46,7 +46,9 @@ class Space:
         return points, crowding.clip(LEAST_CROWDING)
 
     def _points(self, vectors: np.ndarray) -> np.ndarray:
-        return _lengthened((_lengthened(vectors) - self.centre) @ self.axes)
+        """A vector of zeros says nothing, and its point is near no other."""
+        centred = (_lengthened(vectors) - self.centre) * vectors.any(axis=1, keepdims=True)
+        return _lengthened(centred @ self.axes)
 
 
 def sample_of(count: int) -> np.ndarray:

@@ -45,7 +45,9 @@ class Model:
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         output = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
         vector = output.reshape(-1, output.shape[-1]).mean(axis=0)
-        return np.rint(vector * (127 / np.abs(vector).max(initial=1e-9))).astype(np.int8)
+        # Texts without one word that the model knows would all seem alike, so they get zeros.
+        understood = any(map(str.isalpha, self._tokenizer.decode(ids[0], skip_special_tokens=True)))
+        return np.rint(vector * (127 * understood / np.abs(vector).max(initial=1e-9))).astype(np.int8)
 
 
 def chosen() -> str | None:
@@ -76,14 +78,15 @@ def _weights(folder: Path) -> Path | None:
 
 
 def _download(name: str, folder: Path) -> None:
-    from huggingface_hub import hf_hub_download, list_repo_files
+    from huggingface_hub import HfApi
 
+    hub = HfApi()
     try:
-        files = list_repo_files(name)
+        files = hub.list_repo_files(name)
         weights = [file for file in WEIGHTS if file in files][:1]
         # The weights come last, so a folder that has them is complete.
         for file in [TOKENIZER, *weights] if weights else []:
-            hf_hub_download(name, file, local_dir=folder)
+            hub.hf_hub_download(name, file, local_dir=folder)
     except Exception as error:  # the client lets its HTTP library's errors through
         raise Refusal(f"{name} could not be downloaded ({_cause(error)}).") from error
     if not weights:

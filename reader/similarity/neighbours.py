@@ -56,7 +56,7 @@ def likeness(corpus: Corpus, history: History) -> Likeness | None:
 
 
 def _cache_of(corpus: Corpus) -> _Cache:
-    """Every version of a reader's corpus has the same vocabulary, so this lasts as long as they are cached."""
+    """All versions of a reader's corpus share one vocabulary, and the cache lasts as long as that."""
     key = id(corpus.vocabulary)
     if key not in _caches:
         weakref.finalize(corpus.vocabulary, _caches.pop, key, None)
@@ -68,9 +68,7 @@ def _drawn(corpus: Corpus, encoder: Encoder) -> _Map | None:
     if not (sample := _sample(corpus, made)).size:
         return None
     space = Space.fit(vectors[sample])
-    return _Map(
-        corpus, encoder, made, corpus.ids[sample], space, _placed(corpus, made, *space.place(vectors))
-    )
+    return _Map(corpus, encoder, made, corpus.ids[sample], space, _placed(corpus, *space.place(vectors)))
 
 
 def _updated(old: _Map, corpus: Corpus, encoder: Encoder) -> _Map | None:
@@ -90,7 +88,7 @@ def _updated(old: _Map, corpus: Corpus, encoder: Encoder) -> _Map | None:
         return None
     points, crowding = old.placed.points.take(before, axis=0), old.placed.crowding[before]
     points[changed], crowding[changed] = old.space.place(vectors)
-    return _Map(corpus, encoder, made, old.sample, old.space, _placed(corpus, made, points, crowding))
+    return _Map(corpus, encoder, made, old.sample, old.space, _placed(corpus, points, crowding))
 
 
 def _read(ids: np.ndarray, encoder: Encoder) -> tuple[np.ndarray, np.ndarray]:
@@ -108,7 +106,6 @@ def _sample(corpus: Corpus, made: np.ndarray) -> np.ndarray:
     return rows[np.argsort(made[rows], kind="stable")][sample_of(len(rows))]
 
 
-def _placed(corpus: Corpus, made: np.ndarray, points: np.ndarray, crowding: np.ndarray) -> Placed:
-    points[made == 0] = 0
+def _placed(corpus: Corpus, points: np.ndarray, crowding: np.ndarray) -> Placed:
     crowding[corpus.articles["purged"]] = np.inf  # its vector may go at any time
     return Placed(corpus.ids, corpus.articles["story"].copy(), points, crowding)

@@ -20,5 +20,5 @@ def describe(user: User) -> str:
         return f"The similarity model, {name}, will be downloaded in the background once there are articles."
     count = Article.objects.followed_by(user).aggregate(all=Count("pk"), read=Count("embedding"))
     if count["read"] < count["all"]:
-        return f"The similarity model has read {count['read']:,} of your {count['all']:,} articles, newest first."
+        return f"The similarity model has read {count['read']:,} of your {count['all']:,} articles so far."
     return f"The similarity model, {name}, is ready and has read all your articles."

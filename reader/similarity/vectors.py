@@ -66,7 +66,7 @@ def store(encoder: Encoder, embeddings: list[Embedding]) -> None:
         ).outdate()
 
 
-def stored(article_ids: Iterable[int]) -> Iterator[tuple[int, int, bytes]]:
+def stored(article_ids: Iterable[int]) -> Iterator[tuple[int, int, bytes | memoryview]]:
     """(article, made, vector) for those of the articles that have one."""
     ids = list(article_ids)
     for start in range(0, len(ids), BATCH):

@@ -1,0 +1,149 @@
+"""The background task, and what the profile page says of it."""
+
+import shutil
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from reader.models import Article, Shelf, User
+from reader.models.embeddings import Embedding, Encoder
+from reader.shelf.events import record
+from reader.similarity import model, pending
+from reader.similarity.state import describe
+from reader.tasks.similarity import embed_pending
+
+
+def embedded():
+    return set(Embedding.objects.values_list("pk", flat=True))
+
+
+def version(user):
+    return Shelf.objects.get(user=user).version
+
+
+@pytest.fixture
+def hub(site, settings, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", site.base)
+    settings.SIMILARITY_MODEL = "someone/model"
+    return site
+
+
+@pytest.fixture
+def folder(on, settings, tmp_path):
+    [downloaded] = (settings.DATA_DIR / "models").glob("*MiniLM*")
+    settings.SIMILARITY_MODEL = str(shutil.copytree(downloaded, tmp_path / "mine"))
+    return tmp_path / "mine"
+
+
+def test_off_does_nothing(user, ids, django_assert_num_queries):
+    with django_assert_num_queries(0):
+        embed_pending()
+        assert "is off" in describe(user)
+
+
+def test_the_history_is_read_first_and_then_the_newest(on, user, ids, monkeypatch):
+    monkeypatch.setattr(pending, "ARTICLES_A_RUN", 3)
+    record(user, ids["sport"][5], "read")
+    assert "will be downloaded" in describe(user)
+    embed_pending()
+    assert embedded() == {ids["sport"][5], *(newest for newest, *_ in ids.values())}
+    assert "has read 4 of your 18 articles" in describe(user)
+    for _ in range(5):
+        embed_pending()
+    assert "is ready" in describe(user)
+
+
+def test_a_run_keeps_what_it_has_read_when_its_time_is_up(on, ids, monkeypatch):
+    monkeypatch.setattr(pending, "RUN_SECONDS", 0)
+    embed_pending()
+    assert embedded() == {ids["space"][0]}
+
+
+def test_a_run_outdates_the_affected_shelves_once(on, user, ids):
+    other = User.objects.create_user("bob")
+    before = version(user), version(other)
+    embed_pending()
+    Article.objects.update(revision=99)  # with the same text
+    embed_pending()
+    assert (version(user), version(other)) == (before[0] + 1, before[1])
+
+
+def test_with_nothing_to_do_it_looks_at_no_articles(on, ids, django_assert_num_queries):
+    embed_pending()
+    embed_pending()
+    with django_assert_num_queries(2):
+        embed_pending()
+
+
+def test_purged_articles_lose_their_vectors_unless_they_taught(on, user, ids):
+    embed_pending()
+    taught, skipped, *_ = ids["food"]
+    record(user, taught, "read")
+    record(user, skipped, "skipped")
+    Article.objects.update(purged=True, revision=99)
+    embed_pending()
+    assert embedded() == {taught}
+
+
+def test_a_run_leaves_the_work_to_one_under_way_until_its_lease_ends(on, user, ids):
+    Encoder.objects.create(pk=1, name=model.DEFAULT, due_at=timezone.now() + pending.LEASE)
+    embed_pending()
+    assert not embedded()
+    assert "is downloading" in describe(user)
+    Encoder.objects.update(due_at=timezone.now())
+    embed_pending()
+    assert len(embedded()) == 18
+
+
+def test_another_model_reads_everything_again(folder, ids, settings):
+    embed_pending()
+    last = max(Embedding.objects.values_list("made", flat=True))
+    settings.SIMILARITY_MODEL = ""
+    embed_pending()
+    assert Embedding.objects.filter(made__gt=last).count() == 18
+
+
+def test_a_downloaded_model_never_asks_the_hub_again(on, hub, ids, settings):
+    settings.SIMILARITY_MODEL = ""
+    model.load.cache_clear()
+    embed_pending()
+    assert embedded()
+    assert not hub.requests
+
+
+def test_a_failed_download_is_explained_and_tried_ever_less_often(hub, user, ids):
+    embed_pending()
+    asked = len(hub.requests)
+    embed_pending()
+    assert len(hub.requests) == asked > 0
+    assert "unavailable" in describe(user)
+    assert "someone/model could not be downloaded" in describe(user)
+    Encoder.objects.update(due_at=timezone.now())
+    embed_pending()
+    assert Encoder.objects.get().due_at > timezone.now() + timedelta(seconds=100)
+
+
+def test_nothing_is_downloaded_before_there_are_articles(hub, user):
+    embed_pending()
+    assert not hub.requests
+
+
+@pytest.mark.parametrize(
+    ("spoil", "why"),
+    [
+        (shutil.rmtree, "There is no folder"),
+        (lambda folder: (folder / "tokenizer.json").unlink(), "needs a tokenizer.json"),
+        (lambda folder: (folder / model.WEIGHTS[0]).write_text("nonsense"), "not a usable sentence model"),
+    ],
+)
+def test_a_bad_folder_is_explained(folder, user, ids, spoil, why):
+    spoil(folder)
+    embed_pending()
+    assert why in describe(user)
+
+
+def test_a_text_with_no_word_that_the_model_knows_gets_zeros(sentence_model):
+    assert not sentence_model.embed("", "").any()
+    assert not sentence_model.embed("ฝนตกหนักทั่วกรุงเทพ 2", "").any()
+    assert sentence_model.embed("Starkregen über Köln", "x" * 10**6).any()
