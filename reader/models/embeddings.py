@@ -18,7 +18,7 @@ class Encoder(models.Model):
     due_at = models.DateTimeField(default=timezone.now)  # a run's lease, or the wait after a failure
     failures = models.IntegerField(default=0)
     error = models.TextField(blank=True)
-    settled = models.BigIntegerField(default=0)  # the sum of the shelves' versions when nothing was pending
+    settled = models.JSONField(default=dict)  # each feed's revision when nothing was pending
 
     def __str__(self) -> str:
         return self.name

@@ -34,25 +34,36 @@ class _Cache:
     map: _Map | None = None
     neighbours: Neighbours | None = None
 
+    def map_of(self, corpus: Corpus) -> _Map | None:
+        if not (encoder := current()) or not encoder.revision:
+            return None
+        self.map = self.map and _updated(self.map, corpus, encoder)
+        if not self.map:
+            self.neighbours = None
+            self.map = _drawn(corpus, encoder)
+        return self.map
+
 
 _caches: dict[int, _Cache] = {}
 
 
 def likeness(corpus: Corpus, history: History) -> Likeness | None:
     """None if the model is off, or has read none of these articles."""
-    if not (encoder := current()) or not encoder.revision:
-        return None
     cache = _cache_of(corpus)
     with cache.lock:
-        old = cache.map
-        cache.map = new = (old and _updated(old, corpus, encoder)) or _drawn(corpus, encoder)
-        if not new:
+        if not (drawn := cache.map_of(corpus)):
             return None
-        if cache.neighbours and old and new.space is old.space:
-            cache.neighbours = cache.neighbours.updated(new.placed, history)
-        else:
-            cache.neighbours = Neighbours.find(new.placed, history)
+        update = cache.neighbours.updated if cache.neighbours else Neighbours.find
+        cache.neighbours = update(drawn.placed, history)
         return cache.neighbours.likeness(history)
+
+
+def count_embedded(corpus: Corpus) -> int:
+    """How many of the followed articles have a vector."""
+    cache = _cache_of(corpus)
+    with cache.lock:
+        drawn = cache.map_of(corpus)
+    return int(np.count_nonzero(drawn.made[corpus.followed])) if drawn else 0
 
 
 def _cache_of(corpus: Corpus) -> _Cache:

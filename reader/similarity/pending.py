@@ -4,17 +4,17 @@ import time
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, Sum
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from explain.learn import EVENT_WEIGHTS
 from reader.errors import Refusal
-from reader.models import Article, Event, Shelf, Subscription
+from reader.models import Article, Event, Feed
 from reader.models.embeddings import Embedding, Encoder
 from reader.similarity import model, vectors
 
 RUN_SECONDS = 15  # less than beat's interval; a run outdates shelves once
-HISTORY_A_RUN, ARTICLES_A_RUN = 500, 3000
+ARTICLES_A_RUN = 3000
 LEASE = timedelta(minutes=3)
 FIRST_WAIT, LONGEST_WAIT = timedelta(minutes=1), timedelta(hours=1)
 
@@ -25,17 +25,19 @@ def embed_some() -> None:
     if not (name := model.chosen()):
         return
     encoder = vectors.current() or vectors.adopt(name)
-    # Whatever gives the model work also outdates a shelf.
-    versions = Shelf.objects.aggregate(sum=Sum("version", default=0))["sum"]
+    revisions = {str(feed): revision for feed, revision in Feed.objects.values_list("pk", "revision")}
+    changed = [feed for feed, revision in revisions.items() if revision != encoder.settled.get(feed)]
     row, now = Encoder.objects.filter(name=name), timezone.now()
-    if versions == encoder.settled or not row.filter(due_at__lte=now).update(due_at=now + LEASE):
+    if not changed or not row.filter(due_at__lte=now).update(due_at=now + LEASE):
         return
     try:
-        if pending := _pending():
+        if pending := _pending(changed):
             _embed(name, pending)
         else:
-            Embedding.objects.filter(article__purged=True).exclude(_taught()).delete()
-            row.update(settled=versions)
+            spent = Embedding.objects.filter(~_taught(), article__feed__in=changed, article__purged=True)
+            if spent.exists():  # looking first keeps the search out of a write lock
+                spent.delete()
+            row.update(settled=revisions)
     except Refusal as refusal:
         wait = min(FIRST_WAIT * 2 ** min(encoder.failures, 10), LONGEST_WAIT)
         row.update(due_at=timezone.now() + wait, failures=F("failures") + 1, error=str(refusal))
@@ -47,14 +49,15 @@ def _taught() -> Exists:
     return Exists(Event.objects.filter(article=OuterRef("pk"), teaches=True, kind__in=EVENT_WEIGHTS))
 
 
-def _pending() -> list[Pending]:
+def _pending(feeds: list[str]) -> list[Pending]:
     """Newest first, after the history that they will be compared with."""
+    unread = Q(embedding=None) & (Q(purged=False) | _taught())
     # A purge takes the summary, so the vector from before it is the better one.
-    edited = Q(purged=False) & ~Q(embedding__article_revision=F("revision"))
-    articles = Article.objects.filter(Q(embedding=None) | edited).order_by("-published", "-pk")
-    rows = articles.values_list("pk", "revision", "title", "summary")
-    followed = rows.filter(purged=False, feed__in=Subscription.objects.values("feed"))
-    return list(dict.fromkeys([*rows.filter(_taught())[:HISTORY_A_RUN], *followed[:ARTICLES_A_RUN]]))
+    edited = Q(purged=False, revision__gt=F("embedding__article_revision"))
+    articles = Article.objects.filter(unread | edited, feed__in=feeds).order_by(
+        _taught().desc(), "-published"
+    )
+    return list(articles.values_list("pk", "revision", "title", "summary")[:ARTICLES_A_RUN])
 
 
 def _embed(name: str, pending: list[Pending]) -> None:

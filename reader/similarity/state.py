@@ -1,10 +1,11 @@
 """How the similarity model's work stands, in a sentence."""
 
-from django.db.models import Count
 from django.utils import timezone
 
-from reader.models import Article, User
+from reader.models import User
+from reader.shelf.build import Edition
 from reader.similarity.model import chosen
+from reader.similarity.neighbours import count_embedded
 from reader.similarity.vectors import current
 
 
@@ -18,7 +19,7 @@ def describe(user: User) -> str:
         if encoder and encoder.due_at > timezone.now():
             return f"The similarity model, {name}, is downloading."
         return f"The similarity model, {name}, will be downloaded in the background once there are articles."
-    count = Article.objects.followed_by(user).aggregate(all=Count("pk"), read=Count("embedding"))
-    if count["read"] < count["all"]:
-        return f"The similarity model has read {count['read']:,} of your {count['all']:,} articles so far."
+    corpus = Edition(user).state.corpus  # already in memory, where counting rows would take a page's time
+    if (read := count_embedded(corpus)) < (total := corpus.followed.sum()):
+        return f"The similarity model has read {read:,} of your {total:,} articles so far."
     return f"The similarity model, {name}, is ready and has read all your articles."

@@ -28,7 +28,7 @@ def adopt(name: str, digest: str = "", width: int = 0) -> Encoder:
     if encoder.name != name:
         encoder = Encoder(pk=1, name=name, digest=digest, width=width)
     elif digest and (encoder.digest, encoder.width) != (digest, width):
-        encoder.digest, encoder.width, encoder.since = digest, width, timezone.now()
+        encoder.digest, encoder.width, encoder.since, encoder.settled = digest, width, timezone.now(), {}
     else:
         return encoder
     encoder.save()

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from reader.models import Article, Shelf, User
+from reader.models import Article, Feed, Shelf, User
 from reader.models.embeddings import Embedding, Encoder
 from reader.shelf.events import record
 from reader.similarity import model, pending
@@ -43,7 +43,7 @@ def test_off_does_nothing(user, ids, django_assert_num_queries):
 
 
 def test_the_history_is_read_first_and_then_the_newest(on, user, ids, monkeypatch):
-    monkeypatch.setattr(pending, "ARTICLES_A_RUN", 3)
+    monkeypatch.setattr(pending, "ARTICLES_A_RUN", 4)
     record(user, ids["sport"][5], "read")
     assert "will be downloaded" in describe(user)
     embed_pending()
@@ -64,9 +64,22 @@ def test_a_run_outdates_the_affected_shelves_once(on, user, ids):
     other = User.objects.create_user("bob")
     before = version(user), version(other)
     embed_pending()
-    Article.objects.update(revision=99)  # with the same text
-    embed_pending()
     assert (version(user), version(other)) == (before[0] + 1, before[1])
+
+
+def test_a_revision_that_leaves_the_text_alone_disturbs_no_shelf(on, user, ids):
+    embed_pending()
+    Article.objects.update(revision=Feed.objects.get().revise())
+    before = version(user)
+    embed_pending()
+    assert version(user) == before
+
+
+def test_an_edited_article_is_read_again(on, ids):
+    embed_pending()
+    Article.objects.update(title="All the same", revision=Feed.objects.get().revise())
+    embed_pending()
+    assert len({bytes(embedding.vector) for embedding in Embedding.objects.all()}) == 1
 
 
 def test_with_nothing_to_do_it_looks_at_no_articles(on, ids, django_assert_num_queries):
@@ -81,7 +94,7 @@ def test_purged_articles_lose_their_vectors_unless_they_taught(on, user, ids):
     taught, skipped, *_ = ids["food"]
     record(user, taught, "read")
     record(user, skipped, "skipped")
-    Article.objects.update(purged=True, revision=99)
+    Article.objects.update(purged=True, revision=Feed.objects.get().revise())
     embed_pending()
     assert embedded() == {taught}
 
