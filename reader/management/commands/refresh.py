@@ -1,13 +1,13 @@
 from typing import Any
 
 from django.core.management.base import CommandParser
+from django.db.models import F
 
 from reader.errors import Refusal
 from reader.ingest import leases
 from reader.ingest.refresh import refresh
 from reader.management import base
 from reader.models import Feed, Subscription, User
-from reader.shelf.build import bring_up_to_date
 
 
 class Command(base.Command):
@@ -27,7 +27,9 @@ class Command(base.Command):
         )
         for feed, error in outcome.failed:
             self.note(f"{feed.address}: {error}")
-        for user in users:
+        for user in users.filter(shelf__explained_version__lt=F("shelf__version")):
+            from reader.shelf.build import bring_up_to_date  # which loads numpy
+
             bring_up_to_date(user)
         self.stdout.write(
             f"Feeds checked: {outcome.checked}, failed: {len(outcome.failed)}. New articles: {outcome.new}."
