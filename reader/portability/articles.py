@@ -16,7 +16,7 @@ _COPIED = ("guid", "digest", "fingerprint", "link", "title", "author", "minutes"
 def add_articles(archive: Archive, feeds: dict[int, Placed]) -> dict[int, int]:
     """Returns the new articles' ids, by the archive's."""
     added: dict[int, int] = {}
-    stories: dict[int, list[int]] = defaultdict(list)
+    stories: dict[int, list[int | None]] = defaultdict(list)
     listed: dict[Feed, list[int]] = defaultdict(list)
     for batch in archive.articles():
         new = [each for each in batch if each.id not in feeds[each.feed_id].here]
@@ -27,15 +27,17 @@ def add_articles(archive: Archive, feeds: dict[int, Placed]) -> dict[int, int]:
         )
         for record in batch:
             feed, here, revived = feeds[record.feed_id]
-            if record.story and record.id in added:
-                stories[record.story].append(added[record.id])
+            if record.story:
+                stories[record.story].append(added.get(record.id))
             if record.listed and record.id in added:
                 listed[feed].append(added[record.id])
             if record.id in revived and isinstance(record, WholeArticle):
                 _revive(record, here[record.id], feed)
 
+    # Where part of a story was here already, the new part is left to be grouped afresh.
+    named = [(ids[0] if all(ids) else None, ids) for ids in stories.values()]
+    grouped = [(story, pk) for story, ids in named for pk in ids if pk]
     with connection.cursor() as cursor:  # as each row has its own value
-        grouped = [(ids[0], pk) for ids in stories.values() for pk in ids]
         cursor.executemany(f"UPDATE {Article._meta.db_table} SET story = %s WHERE id = %s", grouped)
     for feed, ids in listed.items():
         Feed.objects.filter(pk=feed.pk).update(listed=feed.listed + ids)

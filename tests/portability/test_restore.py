@@ -119,6 +119,7 @@ def test_a_file_saved_on_windows_is_the_same_file(exported, bob, tmp_path):
         codecs.BOM_UTF8 + exported.replace(b"\n", b"\r\n") + b"\r\n"
     )
     call_command("restore", str(path), user="bob")
+    bob.refresh_from_db()
     assert dump(bob).splitlines() == exported.splitlines()
 
 
@@ -128,7 +129,9 @@ def test_a_merge_keeps_what_the_account_had(exported, bob, follow):
     Adjustment.objects.create(user=bob, key=f"pin:source:{bob.subscriptions.get().feed_id}", value=1)
     Body.objects.filter(pk=article("north-0")).delete()
     Article.objects.filter(guid="north-0").update(purged=True)
+    Article.objects.filter(guid="north-3").delete()
     load(bob, exported)
+    assert Article.objects.get(guid="north-3").story is None  # its story's other half was here
     assert sorted(bob.subscriptions.values_list("folder", flat=True)) == ["Mine", "Places"]
     assert [event.kind for event in bob.events.filter(article=article("south-2"))] == ["liked"]
     assert bob.adjustments.get(key__startswith="pin:").value == 1

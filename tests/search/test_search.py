@@ -90,6 +90,11 @@ def test_a_huge_body_is_searched_to_its_end(user, feed):
     assert len(hit.snippet) < 300
 
 
+def test_a_long_query_of_signs_is_marked_without_backtracking(user, feed):
+    add(feed, "+" * 5000 + " tide")
+    assert search(user, f'"{"+" * 40} tide"')[0].snippet.endswith("+ tide</mark>")
+
+
 def test_the_index_follows_edits_and_purges(feed):
     pk = add(feed, "première")
     Body.objects.update(text="second")

@@ -25,7 +25,7 @@ def long_form(ids):
 
 
 def test_netnewswire_syncs(user, api, follow):
-    """The requests of its ReaderAPIAccountDelegate.refreshAll, and what its decoders require of the answers."""
+    """The requests of its ReaderAPIAccountDelegate.refreshAll, and what its decoders require."""
     north = follow(user, "north", 1050, folder="Places")
     assert {"id": "user/-/label/Places", "type": "folder"} in api.get("tag/list", output="json").json()[
         "tags"
