@@ -15,9 +15,10 @@ def for_browser(user_id: int, content: str) -> SafeString:
     parser = lxml.html.HTMLParser(huge_tree=True)
     root = lxml.html.fragment_fromstring(f"<div>{content}</div>", create_parent="div", parser=parser)
     for element in root.iter("img", "source", "video"):
-        for name in ("srcset", "poster", "src") if element.tag == "img" else ("srcset", "poster"):
-            if value := element.get(name):
-                element.set(name, _ADDRESS.sub(lambda found: proxied(user_id, found[0]), value))
+        if choices := element.get("srcset"):
+            element.set("srcset", _ADDRESS.sub(lambda found: proxied(user_id, found[0]), choices))
+        if address := element.get(name := "src" if element.tag == "img" else "poster"):
+            element.set(name, proxied(user_id, address))
     for image in root.iter("img"):
         image.attrib.update({"loading": "lazy", "alt": image.get("alt", "")})
     for player in root.iter("audio", "video"):

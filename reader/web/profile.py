@@ -29,16 +29,18 @@ FRESHNESS = {
 @require_safe
 def profile(request: Request) -> HttpResponse:
     state, start = Edition(request.user).state, number(request.GET, "start") or 0
-    query, kind = text(request.GET, "q"), text(request.GET, "kind")
-    lines, total = learned(state, query=query, kind=kind, start=start, size=PAGE)
+    query, kind, against = (text(request.GET, name) for name in ("q", "kind", "against"))
+    lines, total = learned(state, query=query, kind=kind, against=bool(against), start=start, size=PAGE)
     freshness = state.adjustments.get("freshness", 1.0)
     context = {
         "lines": lines,
         "total": total,
-        "weaker": start + PAGE < total and address("/profile/", q=query, kind=kind, start=start + PAGE),
+        "weaker": start + PAGE < total
+        and address("/profile/", q=query, kind=kind, against=against, start=start + PAGE),
         "adjusted": [line for line in adjusted(state) if query.lower() in line.name.lower()],
         "q": query,
         "kind": kind,
+        "against": against,
         "freshness": freshness,
         "amounts": sorted(({freshness: f"{freshness:.3g} times the usual"} | FRESHNESS).items()),
         "similarity": describe(request.user),

@@ -1,7 +1,7 @@
 """A card's whole score, and the difference between two."""
 
 from collections.abc import Iterable
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -71,5 +71,5 @@ def waterfall(values: Iterable[float]) -> list[tuple[float, float, float]]:
     """For each value and then their sum: its bar's left edge and width, and where zero is, in per cent."""
     totals = [0.0, *accumulate(values)]
     low, span = min(totals), (max(totals) - min(totals)) or 1
-    ends = [*zip(totals, totals[1:], strict=False), (0.0, totals[-1])]
+    ends = [*pairwise(totals), (0.0, totals[-1])]
     return [tuple(round(100 * x / span, 2) for x in (min(a, b) - low, abs(b - a), -low)) for a, b in ends]  # type: ignore[misc]
