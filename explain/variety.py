@@ -54,10 +54,9 @@ def arrange(
     order = best_first(scores, candidates)
 
     different = np.zeros(len(scores))
-    if (
-        lots is not None
-        and (eligible := _unfamiliar(articles, order[FRONT_PAGE:], profile, adjustments)).size
-    ):
+    further_down = order[FRONT_PAGE:]
+    eligible = _unfamiliar(articles, further_down[excess[further_down] == 0], profile, adjustments)
+    if lots is not None and eligible.size:
         chosen = eligible[lots[eligible].argmin()]
         gap = scores[order[DIFFERENT_PLACE - 2 : DIFFERENT_PLACE]].mean() - scores[chosen]
         different[chosen] = gap * adjustments.get("different", 1)
@@ -79,8 +78,6 @@ def _unfamiliar(
     articles: Articles, rows: np.ndarray, profile: Profile, adjustments: Mapping[str, float]
 ) -> np.ndarray:
     """Recent articles from feeds that the reader passes over, with nothing in them that was turned down."""
-    if not profile.weights.any():
-        return rows[:0]
     rows = rows[articles.hours[rows] < DIFFERENT_WITHIN_HOURS]
     rows = rows[profile.weights[articles.table[rows, SOURCE]] < 0]
     unwanted = profile.disliked.copy()

@@ -76,6 +76,7 @@ TEMPLATES = [
     },
     {  # the admin
         "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -117,7 +118,7 @@ CACHES = {
 
 # Celery
 
-CELERY_BROKER_URL = REDIS_URL or "memory://"
+CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     _REDIS_TIMEOUTS | {"max_retries": 0} if REDIS_URL else {"polling_interval": 0.05}
 )
@@ -133,6 +134,7 @@ CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # nothing to keep on disk: the 
 _EVERY_SECONDS = {
     "shelf.rank_outdated": 5,
     "shelf.retrain_points": 3600,
+    "listwise.train_explainers": 3600,
     "feeds.refresh_due": 15,
     "feeds.fetch_full_texts": 30,
     "feeds.purge_old": 3600,

@@ -5,6 +5,7 @@ from django.urls import include, path
 from reader.web import (
     account,
     article,
+    experiment,
     feeds,
     health,
     hidden,
@@ -42,6 +43,7 @@ urlpatterns = [
     path("articles/<int:pk>/full-text/", article.full_text),
     path("articles/<int:pk>/why/", why.why),
     path("articles/<int:pk>/compare/", why.compare),
+    path("articles/<int:pk>/seen/", experiment.seen),
     path("image/<token>/", images.image),
     path("feeds/", feeds.overview),
     path("feeds/add/", subscribe.add),

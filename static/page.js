@@ -26,13 +26,13 @@ export function markRead(article) {
 }
 
 // A press on a card says which card, so that the answer can say where it went.
-let pressed = null;
+let pressed = { index: -1 };
 on("htmx:configRequest", ({ detail }) => {
   const button = detail.triggeringEvent?.submitter;
   if (!button || detail.target.id !== "main") return;
   const card = button.closest("article.card");
   if (card?.dataset.rank) Object.assign(detail.parameters, { article: card.dataset.id, rank: card.dataset.rank });
-  pressed = { index: card ? cards().indexOf(card) : button.id === "undo" ? (pressed?.index ?? -1) : -1 };
+  if (button.id !== "undo") pressed = { index: cards().indexOf(card), pageDone: !!button.closest(".pager") };
 });
 
 on("htmx:afterSettle", ({ target }) => {
@@ -42,8 +42,9 @@ on("htmx:afterSettle", ({ target }) => {
     history.pushState(null, "", target.dataset.path);
     scrollTo(0, 0);
   }
+  if (pressed.pageDone) scrollTo(0, 0);
   // The card has moved away, so the reader keeps their place in the list instead.
-  const place = cards()[Math.min(pressed?.index ?? -1, cards().length - 1)];
+  const place = cards()[Math.min(pressed.index, cards().length - 1)];
   if (place) place.focus({ preventScroll: true });
   else if (document.activeElement === document.body) target.focus({ preventScroll: true });
 });

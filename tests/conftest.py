@@ -1,6 +1,10 @@
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from reader.models import User
+from tests.reading import newsstand
 from tests.site import Site
 
 
@@ -13,3 +17,22 @@ def user(db):
 def site():
     with Site() as running:
         yield running
+
+
+@pytest.fixture
+def feeds(user):
+    return newsstand(user)
+
+
+@pytest.fixture
+def signed_in(client, user):
+    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+@pytest.fixture
+def still_clock(monkeypatch):
+    """Freshness stands still, so that scores can be compared exactly. Call it to move time on."""
+    now = [timezone.now()]
+    monkeypatch.setattr(timezone, "now", lambda: now[0])
+    return lambda **elapsed: now.insert(0, now[0] + timedelta(**elapsed))

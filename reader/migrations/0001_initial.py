@@ -1,5 +1,6 @@
 import django.contrib.auth.models
 import django.contrib.auth.validators
+import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
@@ -145,7 +146,70 @@ class Migration(migrations.Migration):
                 ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("failures", models.IntegerField(default=0)),
                 ("error", models.TextField(blank=True)),
-                ("settled", models.BigIntegerField(default=0)),
+                ("settled", models.JSONField(default=dict)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Experiment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "first",
+                    models.CharField(
+                        choices=[("listen", "LISTEN"), ("qlisten", "Q-LISTEN"), ("heuristic", "Heuristic")],
+                        default="heuristic",
+                        max_length=10,
+                        verbose_name="first kind of reason",
+                    ),
+                ),
+                (
+                    "second",
+                    models.CharField(
+                        choices=[("listen", "LISTEN"), ("qlisten", "Q-LISTEN"), ("heuristic", "Heuristic")],
+                        default="listen",
+                        max_length=10,
+                        verbose_name="second kind of reason",
+                    ),
+                ),
+                (
+                    "days",
+                    models.IntegerField(
+                        default=28,
+                        help_text="It starts when you save, tells its readers so, and stops by itself after this many days.",
+                        validators=[
+                            django.core.validators.MinValueValidator(2),
+                            django.core.validators.MaxValueValidator(365),
+                        ],
+                    ),
+                ),
+                ("started", models.DateTimeField(editable=False)),
+                ("ends", models.DateTimeField(editable=False)),
+                ("time_zone", models.CharField(editable=False, max_length=64)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Estimator",
+            fields=[
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("headings", models.JSONField()),
+                ("model", models.BinaryField(default=b"")),
+                ("cards", models.IntegerField(default=0)),
+                ("agreement", models.FloatField(null=True)),
+                ("version", models.BigIntegerField()),
+                ("trained_at", models.DateTimeField(auto_now=True)),
             ],
         ),
         migrations.CreateModel(
@@ -246,6 +310,7 @@ class Migration(migrations.Migration):
                 ("revision", models.BigIntegerField(default=0)),
                 ("moved_from", models.TextField(blank=True, default="")),
                 ("listed", models.JSONField(blank=True, default=list)),
+                ("ttl", models.IntegerField(default=0)),
                 ("recent_since", models.DateTimeField(blank=True, null=True)),
                 ("etag", models.TextField(blank=True)),
                 ("last_modified", models.TextField(blank=True)),
@@ -367,6 +432,74 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Unit",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("since", models.DateTimeField()),
+                ("until", models.DateTimeField()),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("listen", "LISTEN"), ("qlisten", "Q-LISTEN"), ("heuristic", "Heuristic")],
+                        max_length=10,
+                    ),
+                ),
+                ("stratum", models.IntegerField()),
+                (
+                    "experiment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="units",
+                        to="reader.experiment",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Sighting",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("reason", models.TextField()),
+                ("at", models.DateTimeField()),
+                (
+                    "article",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="reader.article",
+                    ),
+                ),
+                (
+                    "unit",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sightings",
+                        to="reader.unit",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Weight",
             fields=[
                 (
@@ -390,6 +523,16 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "profile weight",
             },
+        ),
+        migrations.CreateModel(
+            name="Explainer",
+            fields=[],
+            options={
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("reader.shelf",),
         ),
         migrations.CreateModel(
             name="Adjustment",
@@ -571,5 +714,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="subscription",
             constraint=models.UniqueConstraint(fields=("user", "feed"), name="one_subscription_a_feed"),
+        ),
+        migrations.AddConstraint(
+            model_name="sighting",
+            constraint=models.UniqueConstraint(fields=("unit", "article"), name="one_sighting_an_article"),
         ),
     ]

@@ -7,14 +7,16 @@ from functools import cached_property
 from itertools import islice
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 
 from explain.features import WIDTH, Vocabulary
 from reader.models import Article
 from reader.models.functions import Epoch
 
 BATCH = 2000
-ROW = np.dtype([("id", "i8"), ("feed", "i8"), ("published", "i8"), ("story", "i8"), ("purged", "?")])
+ROW = np.dtype(
+    [("id", "i8"), ("feed", "i8"), ("published", "i8"), ("story", "i8"), ("purged", "?"), ("dated", "?")]
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,13 +79,14 @@ class Corpus:
         return Corpus(self.vocabulary, articles[latest], table[latest], revisions)
 
     def _load(self, articles: QuerySet[Article]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        dated = Q(published__lt=F("first_seen"))  # one without a usable date was given the time of its fetch
         found = articles.values_list(
-            "id", "feed", Epoch("published"), "story", "purged", "features"
+            "id", "feed", Epoch("published"), "story", "purged", dated, "features"
         ).iterator()
         while batch := list(islice(found, BATCH)):
             yield (
-                np.array([(*row[:3], row[3] or 0, row[4]) for row in batch], ROW),
+                np.array([(*row[:3], row[3] or 0, *row[4:6]) for row in batch], ROW),
                 self.vocabulary.pack(
-                    [f"source:{row[1]}\n{row[5]}".rstrip("\n").split("\n") for row in batch]
+                    [f"source:{row[1]}\n{row[6]}".rstrip("\n").split("\n") for row in batch]
                 ),
             )

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import chain
 
 from explain.terms import kind_of
 from reader.errors import Refusal
@@ -42,12 +43,10 @@ def key_for(state: State, text: str) -> str:
     words = " ".join(text.strip('"“” ').lower().split())
     if not any(letter.isalnum() for letter in words):
         raise Refusal("Type a word or a phrase.")
-    if " " not in words:
-        if state.corpus.feature(f"outlet:{words.removeprefix('www.')}"):
-            return f"outlet:{words.removeprefix('www.')}"
-        languages = Counter(followed.language for followed in state.feeds.values())
-        forms = (keywords(words, language) for language, _ in languages.most_common(3))
-        for form in [words, *(found[0].lower() for found in forms if len(found) == 1)]:
-            if state.corpus.feature(f"kw:{form}"):
-                return f"kw:{form}"
+    languages = Counter(followed.language for followed in state.feeds.values()).most_common(3)
+    found = (keywords(words, language) for language, _ in languages if " " not in words)
+    forms = (f"kw:{form[0].lower()}" for form in found if len(form) == 1)
+    for key in chain([f"outlet:{words.removeprefix('www.')}", f"kw:{words}"], forms):
+        if state.corpus.feature(key):
+            return key
     return checked(state, f"phrase:{words}")

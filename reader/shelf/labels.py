@@ -6,18 +6,19 @@ from functools import cached_property
 import numpy as np
 
 from explain.features import OUTLET, SOURCE
+from explain.learn import EVENT_WEIGHTS
 from explain.terms import kind_of
 from reader.models import Article, Event, Feed
 from reader.shelf.ranking import Ranking
 from reader.shelf.state import KINDS, State
-from reader.shelf.wording import count, listed, place, shortened, span
+from reader.shelf.wording import count, place, shortened, span
 
 VERBS = {"saved": "saved", "liked": "liked", "shared": "shared", "read": "opened", "disliked": "disliked"}
 _PREPOSITIONS = {"outlet": "from", "source": "in", "author": "by", "topic": "filed under", "phrase": "with"}
 _PLAIN = {
     "freshness": "freshness",
     "variety": "variety",
-    "rare": "rare feeds",
+    "rare": "rarely posts",
     "different": "something different",
 }
 _NEAR = ("similar", "unlike")
@@ -70,7 +71,8 @@ class Labels:
     def label_on(self, ranking: Ranking, row: int, name: str) -> str:
         """The sentence for any term of one card."""
         if name == "freshness":
-            return f"Published {span(ranking.articles.hours[row] * 3600)} ago"
+            verb = "Published" if self.state.corpus.articles["dated"][row] else "First seen"
+            return f"{verb} {span(ranking.articles.hours[row] * 3600)} ago"
         if name == "rare":
             feed = self.subject(f"source:{self.state.corpus.articles['feed'][row]}")
             days = round(ranking.articles.pauses[row])
@@ -85,27 +87,20 @@ class Labels:
         return self.label(name)
 
     def evidence(self, name: str) -> str:
-        """What the reader did that a feature's learned weight rests on."""
-        feature = self.state.corpus.feature(name.lower())
-        done = {
-            VERBS[kind]: int(n[feature])
-            for kind, n in self._events_by_feature.items()
-            if feature and n[feature]
-        }
-        total, weight = int(self.state.corpus.counts[feature]), self.state.profile.weights[feature]
-        if not done:
-            several = f"any of {total:,} articles" if total > 1 else "the one article"
-            return f"You have not opened {several if feature else 'any article'} {self.articles(name)}"
-        if weight < 0 and "disliked" in done:
-            done = {"disliked": done["disliked"]}
-        # Only the side that the weight comes down on, or a reason for would read as one against.
-        elif weight > 0:
-            done.pop("disliked", None)
-        *first, (verb, number) = done.items()
-        deeds = [f"{verb} {number}" for verb, number in first]
-        if weight < 0 and verb != "disliked":
-            return f"You {listed([*deeds, f'{verb} {number}'])} of as many as {total:,} articles {self.articles(name)}"
-        return f"You {listed([*deeds, f'{verb} ' + count(number, 'article')])} {self.articles(name)}"
+        """The weightiest thing that the reader did, on the side that a learned weight comes down on."""
+        feature, articles = self.state.corpus.feature(name.lower()), self.articles(name)
+        done = {kind: int(counts[feature]) for kind, counts in self._events_by_feature.items() if feature}
+        disliked, total = done.pop("disliked", 0), int(self.state.corpus.counts[feature])
+        against = self.state.profile.weights[feature] < 0
+        if disliked and against:
+            return f"You disliked {count(disliked, 'article')} {articles}"
+        if not any(done.values()):
+            several = f"any of the {total:,} articles" if total > 1 else "the one article"
+            return f"You have not opened {several} {articles}"
+        kind = max(done, key=lambda kind: done[kind] * EVENT_WEIGHTS[kind])
+        if against:
+            return f"You {VERBS[kind]} {done[kind]:,} of {total:,} articles {articles}, less than your usual share"
+        return f"You {VERBS[kind]} {count(done[kind], 'article')} {articles}"
 
     def _label(self, name: str) -> str:
         kind, _, rest = name.partition(":")

@@ -1,6 +1,7 @@
 """Everything learned about a reader, with its evidence."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from django.db import transaction
@@ -11,7 +12,7 @@ from reader.shelf.keys import is_feature
 from reader.shelf.labels import VERBS, Labels
 from reader.shelf.state import KINDS, State
 
-COPIED_WEIGHTS = 300
+COPIED_WEIGHTS = 150  # from each end
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,9 @@ class Line:
 
 
 def learned(
-    state: State, *, query: str = "", kind: str = "", start: int = 0, size: int
+    state: State, *, query: str = "", kind: str = "", against: bool = False, start: int = 0, size: int
 ) -> tuple[list[Line], int]:
-    """Some of the learned weights, strongest first, and how many there are."""
+    """Some of the learned weights, those most in favour (or most against) first, and how many there are."""
     weights, vocabulary, labels = state.profile.weights, state.corpus.vocabulary, Labels(state)
     features = np.flatnonzero(weights)
     if kind in NAMESPACES:
@@ -36,7 +37,8 @@ def learned(
         subjects = (feeds.get(f) or vocabulary.names[f].partition(":")[2] for f in features.tolist())
         features = features[np.fromiter((query in subject.lower() for subject in subjects), bool)]
     lines = []
-    for feature in features[np.argsort(-np.abs(weights[features]), kind="stable")][start : start + size]:
+    order = np.argsort(weights[features] if against else -weights[features], kind="stable")
+    for feature in features[order[start : start + size]]:
         name = vocabulary.names[feature]
         adjusted = name.lower() in state.adjustments
         lines.append(
@@ -76,7 +78,8 @@ def evidence(state: State, keys: list[str], most: int) -> dict[str, list[tuple[s
 
 def copy_weights(state: State) -> None:
     """Keep the admin's table of the strongest weights current."""
-    lines = {line.key: line for line in [*learned(state, size=COPIED_WEIGHTS)[0], *adjusted(state)]}
+    ends = (learned(state, against=against, size=COPIED_WEIGHTS)[0] for against in (False, True))
+    lines = {line.key: line for line in chain(*ends, adjusted(state))}
     with transaction.atomic():
         if Shelf.objects.filter(user=state.user, weights_version__lt=state.version).update(
             weights_version=state.version

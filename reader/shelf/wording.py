@@ -21,10 +21,6 @@ def span(seconds: float) -> str:
     return "moments"
 
 
-def listed(parts: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
-
-
 def shortened(text: str, length: int) -> str:
     if len(text) <= length:
         return text

@@ -1,0 +1,27 @@
+"""Things that a reader does in a browser."""
+
+from playwright.sync_api import expect
+
+
+def titles(page):
+    return page.locator("article h2").all_inner_texts()
+
+
+def press(page, name, within=None):
+    """Press a button, and wait until htmx has finished with the answer."""
+    page.evaluate(
+        "() => { window.settled = new Promise(done => addEventListener('htmx:afterSettle', e => e.target.id === 'main' && done())) }"
+    )
+    (within or page).get_by_role("button", name=name, exact=True).click()
+    page.evaluate("window.settled")
+
+
+def follow(page, address):
+    page.get_by_label("A site or a feed").fill(address)
+    press(page, "Follow")
+    expect(page.locator("article").first).to_be_visible()
+    page.wait_for_load_state()
+
+
+def card(page, title):
+    return page.locator("article").filter(has=page.get_by_role("heading", name=title, exact=True))

@@ -1,0 +1,61 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.installation import PASSWORD, Installation
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(
+    scope="module"
+)  # while Playwright's event loop runs, Django refuses the database to other tests
+def chromium():
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(chromium):
+    """Opens a page on a server. A script error or a breach of the content policy fails the test."""
+    contexts, faults = [], []
+
+    def visit(server, **options):
+        contexts.append(chromium.new_context(base_url=server.base, **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))
+        page.goto(server.welcome())
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def server(tmp_path):
+    with Installation(tmp_path).serving() as running:
+        yield running
+
+
+@pytest.fixture
+def demo(tmp_path):
+    with Installation(tmp_path).serving("--demo") as running:
+        yield running
+
+
+@pytest.fixture
+def owner(visit, server):
+    """A page whose reader has just signed up."""
+    page = visit(server)
+    page.get_by_label("Name").fill("ada")
+    page.get_by_label("Password", exact=True).fill(PASSWORD)
+    page.get_by_label("Password again").fill(PASSWORD)
+    page.get_by_role("button", name="Create the account").click()
+    expect(page.get_by_role("heading", name="Your shelf is empty")).to_be_visible()
+    return page

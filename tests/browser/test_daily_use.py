@@ -1,0 +1,168 @@
+import json
+
+from playwright.sync_api import expect
+
+from tests.browser.acts import card, follow, press, titles
+from tests.installation import eventually
+from tests.reading import headlines, items
+from tests.site import rss
+
+
+def test_import_organise_and_leave_a_feed(owner, site):
+    page, feed = owner, site.publish("/feed", rss(*items("alder", headlines("alder", 4))))
+    outlines = f'<outline text="Trees"><outline xmlUrl="{feed}"/><outline text="Lost" xmlUrl="{site.base}/lost"/></outline>'
+    opml = {
+        "name": "feeds.opml",
+        "mimeType": "text/xml",
+        "buffer": f"<opml><body>{outlines}</body></opml>".encode(),
+    }
+    page.get_by_label("An OPML file").set_input_files(opml)
+    press(page, "Import")
+    expect(page.get_by_text("Added: 2")).to_be_visible()
+    page.get_by_role("link", name="Show the new shelf").click()
+    page.get_by_role("button", name="Save").first.click()
+    expect(page.get_by_role("button", name="Saved")).to_be_visible()
+
+    page.goto("/feeds/")
+    expect(page.locator(".feeds li", has_text="Lost")).to_contain_text("There is nothing at this address")
+    page.get_by_role("link", name="Edit Harbour Gazette").click()
+    page.get_by_label("Name").fill("The Gazette")
+    page.get_by_label("Folder").fill("Local")
+    press(page, "Save")
+    page.goto("/?folder=Local")
+    expect(page.locator("article", has_text="via The Gazette")).to_have_count(3)
+
+    page.goto("/feeds/")
+    page.get_by_role("link", name="Edit The Gazette").click()
+    page.get_by_text("Unsubscribe", exact=True).click()
+    page.get_by_role("button", name="Yes, unsubscribe").click()
+    page.get_by_role("link", name="Saved").click()
+    expect(page.locator("article h2")).to_have_text(headlines("alder", 1))
+
+
+def test_read_listen_and_fetch_the_full_text(owner, site):
+    prose = "".join(
+        f"<p>Paragraph {n} tells of the keeper, who tended the lamp for forty years.</p>" for n in range(9)
+    )
+    whole = site.publish(
+        "/whole", f"<html><body><article>{prose}</article></body></html>".encode(), "text/html"
+    )
+    sound = site.publish("/sound.mp3", b"ID3", "audio/mpeg")
+    first = {
+        "title": "The keeper",
+        "link": whole,
+        "description": f'<p>A teaser.</p><audio src="{sound}"></audio>',
+    }
+    second = {"title": "مرحبا بالعالم", "description": "<p>هذا نص عربي</p>"}
+    page = owner
+    follow(page, site.publish("/feed", rss(*items("alder", [first, second]))))
+
+    page.get_by_role("link", name="The keeper").click()
+    expect(page.get_by_role("button", name="Read", exact=True)).to_be_visible()
+    assert "/sound.mp3" not in dict(site.requests)
+    page.locator("audio").evaluate("player => { player.play().catch(() => {}) }")
+    eventually(lambda: "/sound.mp3" in dict(site.requests))
+    page.get_by_role("button", name="Fetch the full text").click()
+    expect(page.locator(".text")).to_contain_text("Paragraph 8")
+
+    page.get_by_role("link", name="Next").click()
+    expect(page.locator(".text")).to_have_css("direction", "rtl")
+    page.get_by_role("link", name="Previous").click()
+    expect(page.get_by_role("heading", name="The keeper")).to_be_visible()
+
+
+def test_the_keyboard_keeps_its_place(visit, demo):
+    page = visit(demo)
+    cards, keys = page.locator("article"), page.keyboard
+    keys.type("jjjk")
+    expect(cards.nth(1)).to_be_focused()
+    keys.press("w")
+    expect(cards.nth(1).locator(".waterfall")).to_be_visible()
+    second = titles(page)[1]
+    keys.press("x")
+    expect(page.get_by_role("button", name="Undo")).to_be_visible()
+    expect(cards.nth(1)).to_be_focused()
+    keys.press("z")
+    expect(card(page, second)).to_be_focused()
+    for key, name in (("s", "Saved"), ("m", "Read")):
+        keys.press(key)
+        expect(cards.nth(1).get_by_role("button", name=name, exact=True)).to_be_visible()
+    like = cards.nth(1).locator(".liked")
+    like.press("Enter")
+    expect(like).to_have_text("Liked")
+    expect(like).to_be_focused()
+    keys.press("?")
+    expect(page.get_by_role("dialog")).to_be_visible()
+    keys.press("Escape")
+    keys.press("o")
+    expect(page.get_by_role("heading", level=1)).to_have_text(second)
+    page.wait_for_load_state()
+    keys.press("/")
+    page.get_by_role("searchbox").fill("telescope")
+    keys.press("Enter")
+    expect(page.locator("mark").first).to_have_text("telescope", ignore_case=True)
+
+
+def test_mute_with_a_preview_then_find_it_under_hidden(visit, demo):
+    page = visit(demo)
+    page.goto("/profile/")
+    page.get_by_label("Add a keyword or phrase").fill("Telescopes")
+    press(page, "Mute…", page.locator("form.fields"))
+    expect(page.locator(".rows li").first).to_contain_text("telescope")
+    press(page, "Mute")
+    assert page.url.endswith("/hidden/")
+    page.goto("/latest/")
+    assert not any("telescope" in title for title in titles(page))
+    page.goto("/hidden/")
+    press(page, "Unmute")
+    page.goto("/latest/")
+    assert any("telescope" in title for title in titles(page))
+
+
+def test_mark_a_page_read_and_undo(visit, demo):
+    page = visit(demo)
+    before = titles(page)
+    press(page, "Mark these read")
+    assert not set(titles(page)) & set(before)
+    expect(page.locator("article").first).to_be_in_viewport()
+    press(page, "Undo")
+    assert titles(page)[:10] == before[:10]
+
+
+def test_move_out_of_one_installation_and_into_another(visit, demo, tmp_path_factory, owner):
+    old = visit(demo)
+    before = titles(old)
+    old.goto("/settings/")
+    with old.expect_download() as download:
+        old.get_by_role("link", name="Export everything").click()
+    owner.goto("/settings/")
+    owner.get_by_label("A Whyshelf export").set_input_files(download.value.path())
+    press(owner, "Restore")
+    owner.goto("/")
+    assert titles(owner) == before
+
+
+def test_starred_items_and_app_passwords_are_on_the_settings_page(owner):
+    starred = {
+        "items": [
+            {
+                "id": "1",
+                "title": "Kept",
+                "published": 1700000000,
+                "alternate": [{"href": "https://a.example/1"}],
+            }
+        ]
+    }
+    owner.goto("/settings/")
+    owner.get_by_label("Starred items").set_input_files(
+        {"name": "s.json", "mimeType": "application/json", "buffer": json.dumps(starred).encode()}
+    )
+    press(owner, "Import")
+    owner.get_by_label("The app’s name").fill("Phone")
+    press(owner, "Make a password")
+    login = {"Email": "ada", "Passwd": owner.inner_text("#new-password")}
+    assert owner.request.post("/accounts/ClientLogin", form=login).ok
+    press(owner, "Revoke")
+    assert not owner.request.post("/accounts/ClientLogin", form=login).ok
+    owner.goto("/saved/")
+    assert titles(owner) == ["Kept"]

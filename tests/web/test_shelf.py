@@ -1,0 +1,95 @@
+import html
+import re
+
+import pytest
+
+from reader.models import Adjustment, Event
+from reader.shelf import events
+from reader.tasks.shelf import explain_shelf
+from tests.reading import article, shelf
+
+HTMX = {"HX-Request": "true"}
+
+
+def shown(response):
+    return [int(pk) for pk in re.findall(r'<article [^>]*data-id="(\d+)"', response.text)]
+
+
+def undo(client, response):
+    return client.post("/undo/", {"undo": re.search(r'name="undo" value="([^"]+)', response.text)[1]})
+
+
+def every_page(client, path):
+    found = []
+    while path:
+        response = client.get(path)
+        found += shown(response)
+        path = (link := re.search(r'rel="next" href="([^"]+)', response.text)) and html.unescape(link[1])
+    return found
+
+
+def test_the_pages_of_the_shelf_hold_every_card_in_order(signed_in, user, feeds):
+    assert len(shown(signed_in.get("/"))) == 25
+    assert every_page(signed_in, "/") == list(shelf(user))
+
+
+def test_latest_and_history_page_through_everything(signed_in, user, feeds):
+    latest = every_page(signed_in, "/latest/")
+    assert sorted(latest) == sorted(shelf(user))
+    for pk in latest:
+        events.record(user, pk, "read")
+    assert every_page(signed_in, "/history/") == latest[::-1]
+    assert (every_page(signed_in, "/latest/"), every_page(signed_in, "/latest/?all=1")) == ([], latest)
+
+
+def test_under_htmx_teaching_answers_with_the_new_shelf(signed_in, feeds):
+    before = shown(signed_in.get("/"))
+    response = signed_in.post("/teach/", {"key": "kw:telescope", "action": "less"}, headers=HTMX)
+    assert len(shown(response)) == 25
+    assert before[0] not in shown(response)[:10]
+    undo(signed_in, response)
+    assert shown(signed_in.get("/")) == before
+
+
+def test_without_javascript_teaching_returns_to_the_page(signed_in, feeds):
+    form = {"key": "freshness", "action": "less"}
+    assert signed_in.post("/teach/", form | {"next": "/?folder=Sea"}).url == "/?folder=Sea"
+    assert signed_in.post("/teach/", form | {"next": "//elsewhere.example/"}).url == "/"
+    assert Adjustment.objects.get().value == 0.25
+
+
+def test_a_kept_page_is_never_an_outdated_one(signed_in, user, feeds):
+    explain_shelf(user.pk)
+    first = shown(signed_in.get("/"))[0]
+    events.record(user, first, "read")
+    explain_shelf(user.pk)
+    assert first not in shown(signed_in.get("/"))
+
+
+def test_an_open_page_gets_the_reasons_of_its_own_version_only(signed_in, user, feeds):
+    poll = html.unescape(re.search(r'hx-get="(/reasons/[^"]+)', signed_in.get("/").text)[1])
+    assert "hx-get" in signed_in.get(poll).text
+    explain_shelf(user.pk)
+    assert signed_in.get(poll).text.count('data-explainer="listen"') == 25
+    events.record(user, article("The violin of alder2"), "saved")
+    explain_shelf(user.pk)
+    assert not signed_in.get(poll).text.strip()
+
+
+@pytest.mark.parametrize(
+    ("form", "left"),
+    [({}, 0), ({"folder": "Trees"}, 32), ({"before": "2001-01-01"}, 64), ({"drawn": "5"}, 64)],
+)
+def test_marking_many_read_keeps_to_its_scope(signed_in, user, feeds, form, left):
+    signed_in.post("/skip/", form)
+    assert len(shelf(user)) == left
+
+
+def test_bulk_marking_either_way_can_be_undone_without_losing_history(signed_in, user, feeds):
+    events.record(user, article("The violin of alder2"), "read")
+    history = list(Event.objects.values("article", "kind", "at"))
+    for form in ({}, {"unread": "1"}):
+        response = signed_in.post("/skip/", form, follow=True)
+        assert len(shelf(user)) == (64 if form else 0)
+        undo(signed_in, response)
+        assert list(Event.objects.values("article", "kind", "at")) == history
