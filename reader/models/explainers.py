@@ -2,7 +2,10 @@
 
 from django.db import models
 
-from reader.models.users import User
+from reader.models.users import Shelf, User
+
+GOOD_ENOUGH = 0.95
+FEWEST_CARDS = 100  # an agreement measured on fewer says too little
 
 
 class Points(models.Model):
@@ -17,3 +20,37 @@ class Points(models.Model):
 
     def __str__(self) -> str:
         return f"Points of interest {self.pk}"
+
+    def of(self, headings: list[str]) -> list[list[float]]:
+        """A column that has no points yet is only tried at zero."""
+        return [self.by_column.get(heading, [0]) for heading in headings]
+
+
+class Estimator(models.Model):
+    """The outcome of training Q-LISTEN, which has no model if there was too little history."""
+
+    user = models.OneToOneField(User, models.CASCADE, primary_key=True)
+    headings = models.JSONField()  # of the columns that the model takes
+    model = models.BinaryField(default=b"")  # see QListen.to_bytes
+    cards = models.IntegerField(default=0)  # that it was tested on
+    agreement = models.FloatField(null=True)  # the share of them with exact LISTEN's top reason
+    version = models.BigIntegerField()  # of the points of interest that it was trained with
+    trained_at = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return f"Q-LISTEN {self.pk}"
+
+    @property
+    def trusted(self) -> bool:
+        return self.cards >= FEWEST_CARDS and (self.agreement or 0) >= GOOD_ENOUGH
+
+    def imitates(self, points: Points) -> bool:
+        """New points change what LISTEN says, so the agreement holds only for those it was measured with."""
+        return self.trusted and self.version == points.version
+
+
+class Explainer(Shelf):
+    """Gives the admin a row for every reader, trained or not."""
+
+    class Meta:
+        proxy = True

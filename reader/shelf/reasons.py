@@ -1,21 +1,31 @@
 """Listwise reasons: LISTEN applied to a shelf, with a column for each kind of term."""
 
-import numpy as np
+from functools import lru_cache
 
-from explain import Listen, total
-from reader.models import Card
-from reader.models.explainers import Points
+import numpy as np
+from django.conf import settings
+from django.db.models import OuterRef, Subquery
+
+from explain import Listen, QListen, total
+from explain.terms import Column, Terms
+from reader.models import Card, User
+from reader.models.experiments import Kind, Unit
+from reader.models.explainers import Estimator, Points
+from reader.shelf.heuristics import Heuristics
 from reader.shelf.ranking import Ranking
+from reader.shelf.state import CACHED_READERS
 
 OUTGROWN = 1.5  # a term this many times its largest point calls for new points before they are due
 
 
 def find_points(ranking: Ranking) -> Points:
-    """LISTEN's training phase. Zero is always a point, so that every positive term can be a reason."""
+    """LISTEN's training phase. Zero is always a point, so that every positive term can be a reason.
+
+    None is below zero: a tiny term would otherwise be the top reason for not being a large penalty.
+    """
     listen = Listen.fit(total, [ranking.terms.matrix(ranking.order)], always=[0])
-    by_column = dict(
-        zip(ranking.terms.headings(), (points.tolist() for points in listen.points), strict=True)
-    )
+    kept = (values[values >= 0].tolist() for values in listen.points)
+    by_column = dict(zip(ranking.terms.headings(), kept, strict=True))
     points = Points(user=ranking.state.user, by_column=by_column, version=ranking.state.version)
     Points.objects.bulk_create(
         [points], update_conflicts=True, unique_fields=["user"], update_fields=["by_column", "version"]
@@ -23,29 +33,58 @@ def find_points(ranking: Ranking) -> Points:
     return points
 
 
-def listen_for(ranking: Ranking, features: np.ndarray, *, train: bool) -> Listen:
-    """LISTEN with the reader's points of interest. A column that has none yet is only tried at zero."""
-    found = Points.objects.filter(user=ranking.state.user).values_list("by_column", flat=True).first() or {}
-    points = [found.get(heading, [0]) for heading in ranking.terms.headings()]
-    if train and (features.max(axis=0) > OUTGROWN * np.array([max(values) for values in points])).any():
-        points = list(find_points(ranking).by_column.values())
-    return Listen(total, points)
-
-
 def add_reasons(ranking: Ranking, cards: list[Card], *, train: bool = False) -> None:
-    """LISTEN's explaining phase, for cards that are candidates, against all candidates."""
+    """The explaining phase, for cards that are candidates, against all candidates."""
     if not cards:
         return
-    features, places = ranking.terms.matrix(ranking.order), np.array([card.rank - 1 for card in cards])
-    listen = listen_for(ranking, features, train=train)
-    columns, importances = listen.explain(features, places, scores=ranking.scores[ranking.order]).top(
-        allowed=features[places] > 0
-    )
-    names = ranking.terms.names(ranking.order[places])
+    state, terms = ranking.state, ranking.terms
+    on_trial = Subquery(Unit.objects.at(state.now).filter(user=OuterRef("pk")).values("kind")[:1])
+    user = User.objects.select_related("points", "estimator").annotate(trial=on_trial).get(pk=state.user.pk)
+    points = getattr(user, "points", Points(by_column={}))
+    if train and _outgrown(points, ranking):
+        points = find_points(ranking)
+
+    explainer: Listen | QListen = Listen(total, points.of(terms.headings()))
+    estimator: Estimator | None = getattr(user, "estimator", None)
+    wanted = (user.trial or settings.EXPLAINER) == Kind.QLISTEN
+    if wanted and estimator and estimator.imitates(points) and (laid := laid_out(terms, estimator.headings)):
+        explainer, terms = _loaded(bytes(estimator.model)), laid
+
+    features, places = terms.matrix(ranking.order), np.array([card.rank - 1 for card in cards])
+    labels = explainer.explain(features, places, scores=ranking.scores[ranking.order])
+    columns, importances = labels.top(allowed=features[places] > 0)
+    kind = Kind.QLISTEN if isinstance(explainer, QListen) else Kind.LISTEN
+    names = terms.names(ranking.order[places])
     for card, named, chosen, shares in zip(cards, names, columns.tolist(), importances.tolist(), strict=True):
         reasons = [
             {"key": named[column].lower(), "importance": share}
             for column, share in zip(chosen, shares, strict=True)
             if share
         ]
-        card.why["listwise"] = {"explainer": "listen", "reasons": reasons}
+        card.why["listwise"] = {"explainer": kind.value, "reasons": reasons}
+    if user.trial:
+        _put_on_trial(ranking, cards, user.trial)
+
+
+def laid_out(terms: Terms, headings: list[str]) -> Terms | None:
+    """The terms in these columns, with zeros in those that they lack. None if they have any others."""
+    own = dict(zip(terms.headings(), terms, strict=True))
+    empty = Column("", np.zeros(len(terms[0].values)))
+    return Terms(own.get(heading, empty) for heading in headings) if own.keys() <= set(headings) else None
+
+
+def _outgrown(points: Points, ranking: Ranking) -> bool:
+    columns = zip(ranking.terms, points.of(ranking.terms.headings()), strict=True)
+    return any(column.values[ranking.order].max() > OUTGROWN * max(values) for column, values in columns)
+
+
+@lru_cache(CACHED_READERS)
+def _loaded(model: bytes) -> QListen:
+    return QListen.from_bytes(total, model)
+
+
+def _put_on_trial(ranking: Ranking, cards: list[Card], kind: str) -> None:
+    """A card carries all that a page needs to know of the experiment, so pages never ask."""
+    heuristics = Heuristics(ranking.state) if kind == Kind.HEURISTIC else None
+    for card in cards:
+        card.why["experiment"] = {"kind": kind} | (heuristics.of(card)._asdict() if heuristics else {})

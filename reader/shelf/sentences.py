@@ -4,10 +4,13 @@ from typing import Any
 
 from explain.terms import kind_of
 from reader.models import Card
+from reader.models.experiments import Kind
 from reader.shelf.wording import place
 
 CHIPS = 3
 NOTICEABLE = 0.02
+ESTIMATED = "(Estimated.)"
+ON_TRIAL = "(This server is comparing two kinds of reason.)"
 _OPENINGS = {"freshness": "it was ", "similar": "it is ", "different": "it is "}
 
 Term = dict[str, Any]
@@ -43,12 +46,36 @@ def bar(card: Card, full: float) -> list[tuple[str, float, float]]:
 
 def reasons(card: Card) -> list[Term]:
     """The terms that the listwise explainer chose, each with its importance."""
+    if _heuristic(card):
+        return []
     terms = {term["key"]: term for term in card.why["terms"]}
     return [terms[reason["key"]] | reason for reason in (card.why["listwise"] or {}).get("reasons", [])]
 
 
 def headline(card: Card) -> str:
     """For example: Third because you saved 3 articles about “telescope”: without that, 11th."""
+    sentence = _heuristic(card) or _account(card)
+    # A sync client or a terminal shows no notice, so the first card also tells of an experiment.
+    return f"{sentence} {ON_TRIAL}" if card.rank == 1 and "experiment" in card.why else sentence
+
+
+def sort_of_reason(card: Card) -> str:
+    """What an experiment counts a card's headline as."""
+    if _heuristic(card):
+        return card.why["experiment"]["rule"]
+    return next((kind_of(reason["key"]) for reason in reasons(card)), "none")
+
+
+def _heuristic(card: Card) -> str:
+    return card.why.get("experiment", {}).get("sentence", "")
+
+
+def _account(card: Card) -> str:
+    estimated = card.why["listwise"] and card.why["listwise"]["explainer"] == Kind.QLISTEN
+    return f"{_because(card)} {ESTIMATED}" if estimated else _because(card)
+
+
+def _because(card: Card) -> str:
     here = place(card.rank).capitalize()
     favourable = [term for term in card.why["terms"] if term["value"] > 0]
     # Until the listwise reasons arrive, the largest term stands in: what is said of it is just as true.
