@@ -46,7 +46,7 @@ def arrange(
     stronger = np.zeros((2, len(scores)), np.int32)
     for namespace in (OUTLET, SOURCE):
         stronger[namespace, order] = _earlier_with_same(articles.table[order, namespace])
-    feeds = np.count_nonzero(stronger[SOURCE, order] == 0)
+    feeds = int((stronger[SOURCE, order] == 0).sum())
     fair_share = max(2, math.ceil(FRONT_PAGE / max(feeds, 1)))
     excess = np.clip(stronger.max(axis=0) + 1 - fair_share, 0, VARIETY_STEPS)
     variety = -VARIETY_STEP * adjustments.get("variety", 1) * excess

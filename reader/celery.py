@@ -1,4 +1,4 @@
-"""The Celery app: `celery -A reader worker`. The database records what is due; a message only wakes a worker."""
+"""The Celery app. The database records what is due, and a message only wakes a worker."""
 
 import os
 

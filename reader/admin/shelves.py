@@ -29,7 +29,7 @@ class WeightAdmin(Viewer):
 
 @admin.register(Adjustment)
 class AdjustmentAdmin(Viewer):
-    list_display = fields = ["key", "value", "user"]
+    list_display = ["key", "value", "user"]
     list_filter = ["user"]
     list_select_related = ["user"]
     search_fields = ["key"]

@@ -10,7 +10,7 @@ from reader.models import Article, Feed, User
 
 @transaction.atomic
 def prepare_demo() -> None:
-    """Fill the demo on its first start. On later ones, move its articles forward so that they are news again."""
+    """Fill the demo on its first start. On later ones, move its dates forward so that it is news again."""
     if not User.objects.exists():
         fill(User.objects.create_superuser("demo"))
         return

@@ -5,4 +5,16 @@ from reader.models.feeds import Feed, Subscription
 from reader.models.profile import Adjustment, Event, Mute
 from reader.models.users import Shelf, User
 
-__all__ = ["Adjustment", "Article", "Body", "Card", "Event", "Feed", "Mute", "Shelf", "Subscription", "User", "Weight"]
+__all__ = [
+    "Adjustment",
+    "Article",
+    "Body",
+    "Card",
+    "Event",
+    "Feed",
+    "Mute",
+    "Shelf",
+    "Subscription",
+    "User",
+    "Weight",
+]

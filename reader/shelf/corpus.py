@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import islice
 
 import numpy as np
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
+from django.db.models.lookups import LessThan
 
 from explain.features import WIDTH, Vocabulary
 from reader.models import Article
@@ -79,7 +80,8 @@ class Corpus:
         return Corpus(self.vocabulary, articles[latest], table[latest], revisions)
 
     def _load(self, articles: QuerySet[Article]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        dated = Q(published__lt=F("first_seen"))  # one without a usable date was given the time of its fetch
+        # An article without a usable date was given the time of its fetch.
+        dated = LessThan(F("published"), F("first_seen"))
         found = articles.values_list(
             "id", "feed", Epoch("published"), "story", "purged", dated, "features"
         ).iterator()

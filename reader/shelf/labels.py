@@ -99,7 +99,7 @@ class Labels:
             return f"You have not opened {several} {articles}"
         kind = max(done, key=lambda kind: done[kind] * EVENT_WEIGHTS[kind])
         if against:
-            return f"You {VERBS[kind]} {done[kind]:,} of {total:,} articles {articles}, less than your usual share"
+            return f"You {VERBS[kind]} only {done[kind]:,} of the {total:,} articles {articles}"
         return f"You {VERBS[kind]} {count(done[kind], 'article')} {articles}"
 
     def _label(self, name: str) -> str:
@@ -110,7 +110,8 @@ class Labels:
             lessons = self.state.lessons
             done = set(lessons["kind"][lessons["article"] == int(rest)].tolist())
             verbs = (verb for event, verb in VERBS.items() if KINDS[Event.Kind(event)] in done)
-            return f"Like “{self.subject(name)}”, which you {'disliked' if kind == 'unlike' else next(verbs, 'read')}"
+            verb = "disliked" if kind == "unlike" else next(verbs, "opened")
+            return f"Like “{self.subject(name)}”, which you {verb}"
         if (value := self.state.adjustments.get(name.lower())) is not None:
             return f"You asked for {'more' if value > 0 else 'fewer'} articles {self.articles(name)}"
         return self.evidence(name)

@@ -58,7 +58,7 @@ def teach(
             after = Setting(key, None, [])
         elif action == "mute" and is_feature(key):
             elsewhere = [mute for mute in before.mutes if mute[0] != folder]
-            after = Setting(key, before.value, [*elsewhere, (folder, until and until.isoformat())])
+            after = Setting(key, before.value, [*elsewhere, (folder, until.isoformat() if until else None)])
         else:
             after = Setting(key, _pressed(key, action, before.value, learned), before.mutes)
         _apply(user, after, before, press)
@@ -103,7 +103,7 @@ def _pressed(key: str, action: str, value: float | None, learned: float) -> floa
 def _setting(user: User, key: str) -> Setting:
     value = Adjustment.objects.filter(user=user, key=key).values_list("value", flat=True).first()
     mutes = Mute.objects.filter(user=user, key=key).values_list("folder", "until")
-    return Setting(key, value, [(folder, until and until.isoformat()) for folder, until in mutes])
+    return Setting(key, value, [(folder, until.isoformat() if until else None) for folder, until in mutes])
 
 
 def _apply(user: User, new: Setting, old: Setting, press: str = "") -> None:

@@ -25,5 +25,5 @@ class Login(LoginView):
     extra_context = {"nobody": lambda: not User.objects.exists()}
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
-        adopt_time_zone(self.request, form.get_user())  # type: ignore[arg-type]
+        adopt_time_zone(self.request, form.get_user())
         return super().form_valid(form)

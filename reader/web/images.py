@@ -47,7 +47,8 @@ def image(request: Request, token: str) -> HttpResponse:
         return _nothing()
     headers = {
         "Cache-Control": "private, max-age=2592000, immutable",
-        "Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'",  # SVG can hold script
+        # An SVG opened in a tab of its own could otherwise run script.
+        "Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'",
     }
     return HttpResponse(found.body, content_type=kind, headers=headers)
 

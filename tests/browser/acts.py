@@ -9,9 +9,10 @@ def titles(page):
 
 def press(page, name, within=None):
     """Press a button, and wait until htmx has finished with the answer."""
-    page.evaluate(
-        "() => { window.settled = new Promise(done => addEventListener('htmx:afterSettle', e => e.target.id === 'main' && done())) }"
-    )
+    page.evaluate("""() => {
+        window.settled = new Promise(done =>
+            addEventListener("htmx:afterSettle", event => event.target.id === "main" && done()))
+    }""")
     (within or page).get_by_role("button", name=name, exact=True).click()
     page.evaluate("window.settled")
 

@@ -10,7 +10,8 @@ from tests.site import rss
 
 def test_import_organise_and_leave_a_feed(owner, site):
     page, feed = owner, site.publish("/feed", rss(*items("alder", headlines("alder", 4))))
-    outlines = f'<outline text="Trees"><outline xmlUrl="{feed}"/><outline text="Lost" xmlUrl="{site.base}/lost"/></outline>'
+    lost = f'<outline text="Lost" xmlUrl="{site.base}/lost"/>'
+    outlines = f'<outline text="Trees"><outline xmlUrl="{feed}"/>{lost}</outline>'
     opml = {
         "name": "feeds.opml",
         "mimeType": "text/xml",

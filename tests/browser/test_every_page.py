@@ -2,9 +2,13 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-PAGES = """/ /?folder=Science /latest/ /saved/ /history/ /disliked/ /search/?q=telescope /articles/7/ /articles/7/why/
-/articles/7/compare/ /articles/7/compare/?with=40 /feeds/ /feeds/add/ /feeds/1/ /profile/ /profile/evidence/?key=kw:telescope
-/mute/?key=kw:telescope /hidden/ /hidden/stories/ /insight/ /settings/ /login/ /nowhere/""".split()  # noqa: SIM905
+PAGES = [
+    *("/", "/?folder=Science", "/latest/", "/saved/", "/history/", "/disliked/", "/search/?q=telescope"),
+    *("/articles/7/", "/articles/7/why/", "/articles/7/compare/", "/articles/7/compare/?with=40"),
+    *("/feeds/", "/feeds/add/", "/feeds/1/", "/profile/", "/profile/evidence/?key=kw:telescope"),
+    *("/mute/?key=kw:telescope", "/hidden/", "/hidden/stories/", "/insight/", "/settings/"),
+    *("/login/", "/nowhere/"),
+]
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "color_scheme": "dark"}
 
 

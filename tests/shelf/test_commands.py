@@ -36,9 +36,18 @@ def installation(tmp_path_factory):
 
 @pytest.mark.parametrize(
     "command",
-    ["mark 7 saved", "mark x saved", "mark 99999999999999999999 read", "mark 7 eaten", "teach nonsense less", "teach freshness harder",
-     "shelf --limit 0", "shelf --user nobody", "serve --port 70000"],
-)  # fmt: skip
+    [
+        "mark 7 saved",
+        "mark x saved",
+        "mark 99999999999999999999 read",
+        "mark 7 eaten",
+        "teach nonsense less",
+        "teach freshness harder",
+        "shelf --limit 0",
+        "shelf --user nobody",
+        "serve --port 70000",
+    ],
+)
 def test_bad_input_gets_one_line_and_a_failing_status(installation, command):
     done = installation.attempt(*command.split())
     assert (done.returncode != 0, done.stdout, len(done.stderr.splitlines())) == (True, "", 1)

@@ -22,7 +22,8 @@ def test_times_are_in_the_readers_zone(signed_in, user):
 def test_every_image_address_goes_through_the_proxy_and_players_wait():
     drawn = for_browser(
         1,
-        '<picture><source srcset="https://p.example/a,b.png 1x, https://p.example/c.png 2x"><img src="https://p.example/d e.png">'
+        '<picture><source srcset="https://p.example/a,b.png 1x, https://p.example/c.png 2x">'
+        '<img src="https://p.example/d e.png">'
         '</picture><video poster="https://p.example/f.png"><source src="https://p.example/film.mp4"></video>',
     )
     assert re.findall(r"https://[^\"]+", drawn) == ["https://p.example/film.mp4"]
