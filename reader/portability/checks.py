@@ -98,7 +98,7 @@ def _check_article(article: PurgedArticle, now: datetime) -> None:
 
 
 def _check_key(key: str) -> None:
-    if len(key) > keys.LONGEST or key != key.lower() or "\0" in key or not keys._KEY.fullmatch(key):
+    if len(key) > keys.LONGEST or key != key.lower() or "\0" in key or not keys.KEY.fullmatch(key):
         raise Refusal(f"“{key[:60]}” is not a term's key.")
 
 

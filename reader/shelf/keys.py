@@ -11,14 +11,12 @@ from reader.shelf.state import State
 LONGEST = 300
 FEATURES = ("kw", "outlet", "source", "author", "topic", "phrase")
 _FEATURE = r"(kw|outlet|author|topic|phrase):\S[^\x00-\x1f\ud800-\udfff]*|source:[1-9][0-9]{0,17}"
-_KEY = re.compile(
-    rf"freshness|variety|rare|different|(similar|unlike):[1-9][0-9]{{0,17}}|(pin:)?({_FEATURE})"
-)
+KEY = re.compile(rf"freshness|variety|rare|different|(similar|unlike):[1-9][0-9]{{0,17}}|(pin:)?({_FEATURE})")
 
 
 def checked(state: State, key: str) -> str:
     key = key.strip().lower()
-    if len(key) > LONGEST or not _KEY.fullmatch(key):
+    if len(key) > LONGEST or not KEY.fullmatch(key):
         raise Refusal(
             f"“{key[:60]}” is not a term's key. Keys look like kw:telescope, source:14 or freshness."
         )
