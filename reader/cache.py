@@ -1,18 +1,17 @@
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from django.core.cache.backends.redis import RedisCache
-from redis import RedisError
+
+from reader.outage import unless_away
 
 
 class OptionalRedisCache(RedisCache):
     """While Redis is away, pages are drawn afresh."""
 
     def get(self, key: str, default: Any = None, version: int | None = None) -> Any:
-        with suppress(RedisError):
-            return super().get(key, default, version)
-        return default
+        value = unless_away(partial(super().get, key, version=version))
+        return default if value is None else value
 
     def set(self, *args: Any, **kwargs: Any) -> None:
-        with suppress(RedisError):
-            super().set(*args, **kwargs)
+        unless_away(partial(super().set, *args, **kwargs))

@@ -7,5 +7,5 @@ from celery import Celery
 # Without this line first, an installed copy serves pages and silently discards every task.
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reader.settings")
 
-app = Celery("whyshelf")
+app = Celery("whyshelf", task_cls="reader.tasks.base:Task")
 app.config_from_object("django.conf:settings", namespace="CELERY")

@@ -5,28 +5,37 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import dj_database_url
 import platformdirs
 
+from reader import environment
+from reader.environment import variable
 from reader.secret import secret_key
 
 # The environment
 
 DEMO = "WHYSHELF_DEMO" in os.environ  # set by `serve --demo`, which must never touch the real data
 DATA_DIR = Path(os.environ.get("WHYSHELF_DATA_DIR") or platformdirs.user_data_dir("whyshelf")).absolute()
-DATABASE_URL, REDIS_URL, BASE_URL = (
-    "" if DEMO else os.environ.get(name, "").rstrip("/")
-    for name in ("DATABASE_URL", "REDIS_URL", "WHYSHELF_BASE_URL")
+if DEMO:
+    DATA_DIR /= "demo"
+    os.environ.update(DATABASE_URL="", REDIS_URL="", WHYSHELF_BASE_URL="")
+_DATABASE = variable("DATABASE_URL", environment.database, {}, "like postgres://user:password@host:5432/name")
+REDIS_URL = variable("REDIS_URL", environment.redis_url, "", "like redis://host:6379/0")
+BASE_URL = variable(
+    "WHYSHELF_BASE_URL", environment.origin, "", "like https://news.example.org, with no path"
 )
-FETCH_NETWORKS = os.environ.get("WHYSHELF_FETCH_NETWORKS") or "public"
+FETCH_NETWORKS = variable(
+    "WHYSHELF_FETCH_NETWORKS", environment.networks, "public", "a list like public,10.0.0.0/8"
+)
 SIMILARITY_MODEL = os.environ.get("WHYSHELF_SIMILARITY_MODEL", "")  # empty: the default model
-RETENTION_DAYS = int(os.environ.get("WHYSHELF_RETENTION_DAYS") or 90)
-EXPLAINER = os.environ.get("WHYSHELF_EXPLAINER") or "listen"
+RETENTION_DAYS = variable("WHYSHELF_RETENTION_DAYS", environment.days, 90, "a whole number from 1 to 36500")
+EXPLAINER = variable("WHYSHELF_EXPLAINER", environment.explainer, "listen", "listen or qlisten")
 
 os.umask(0o077)  # SQLite creates its files with whatever the process allows
-DATA_DIR = DATA_DIR / "demo" if DEMO else DATA_DIR
-DATA_DIR.mkdir(parents=True, exist_ok=True)
-SECRET_KEY = os.environ.get("WHYSHELF_SECRET_KEY") or secret_key(DATA_DIR)
+try:
+    DATA_DIR.mkdir(parents=True, exist_ok=True)
+    SECRET_KEY = os.environ.get("WHYSHELF_SECRET_KEY") or secret_key(DATA_DIR)
+except OSError as _error:
+    raise SystemExit(f"WHYSHELF_DATA_DIR must be a folder that Whyshelf can write to: {_error}") from None
 
 # Django
 
@@ -94,9 +103,8 @@ WHITENOISE_USE_FINDERS = True  # so there is no collectstatic step
 # Storage
 
 DATABASES: dict[str, Any] = {
-    "default": dj_database_url.parse(DATABASE_URL, conn_max_age=600, conn_health_checks=True)
-    if DATABASE_URL
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "whyshelf.sqlite3", "CONN_MAX_AGE": None}
+    "default": _DATABASE
+    or {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "whyshelf.sqlite3", "CONN_MAX_AGE": None}
 }
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A transaction that starts as a read and then writes fails at once when another holds the lock.
@@ -105,6 +113,8 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL",
     }
+else:
+    _DATABASE["OPTIONS"] = {"connect_timeout": 5} | _DATABASE.get("OPTIONS", {})
 _REDIS_TIMEOUTS = {"socket_connect_timeout": 0.5, "socket_timeout": 2}
 CACHES = {
     "default": {
@@ -126,11 +136,11 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"  # tasks mostly wait, and start processes of their own to parse
-CELERY_WORKER_CONCURRENCY = 8
+CELERY_WORKER_CONCURRENCY = 12  # the scheduled tasks can hold ten (see tasks.base); the rest explain
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1 if REDIS_URL else 0
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # nothing to keep on disk: the database knows what is due
+CELERY_BEAT_SCHEDULER = "reader.tasks.beat:Scheduler"
 _EVERY_SECONDS = {
     "shelf.rank_outdated": 5,
     "shelf.retrain_points": 3600,
@@ -143,8 +153,7 @@ _EVERY_SECONDS = {
 }
 CELERY_IMPORTS = sorted({f"reader.tasks.{task.partition('.')[0]}" for task in _EVERY_SECONDS})
 CELERY_BEAT_SCHEDULE = {
-    task: {"task": f"reader.tasks.{task}", "schedule": seconds, "options": {"expires": seconds}}
-    for task, seconds in _EVERY_SECONDS.items()
+    task: {"task": f"reader.tasks.{task}", "schedule": seconds} for task, seconds in _EVERY_SECONDS.items()
 }
 
 # Security
@@ -191,5 +200,5 @@ LOGGING = {
     "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"waitress.queue": {"level": "ERROR"}},
+    "loggers": {"reader.tasks": {"level": "INFO"}, "waitress.queue": {"level": "ERROR"}},
 }

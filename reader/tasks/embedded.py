@@ -12,6 +12,3 @@ def start_worker_and_beat() -> None:
     worker = app.WorkController(without_heartbeat=True, without_gossip=True, without_mingle=True)
     threading.Thread(target=worker.start, name="worker", daemon=True).start()
     EmbeddedService(app, thread=True, scheduler_cls=app.conf.beat_scheduler).start()
-    # Beat first waits a whole period, which a reader who runs Whyshelf now and then may never reach.
-    for entry in app.conf.beat_schedule.values():
-        app.tasks[entry["task"]].delay()

@@ -1,6 +1,7 @@
 """Beat sends these often. Each looks in the database for what is due, so runs may overlap or be lost."""
 
 import logging
+from urllib.parse import urlsplit
 
 from django.utils import timezone
 
@@ -14,13 +15,17 @@ from reader.tasks.wake import wake
 log = logging.getLogger(__name__)
 
 
-@app.task
+@app.task(at_once=3)  # so that a slow publisher does not hold up a feed that has just been added
 def refresh_due() -> None:
     outcome = refresh()
     for feed, error in outcome.failed:
-        log.warning("Feed %s failed: %s", feed.pk, error)  # not by address, which may hold a token
+        # Not by its whole address, which may hold a token.
+        log.warning("Feed %s at %s failed: %s", feed.pk, urlsplit(feed.url).hostname, error)
+    if outcome.checked:
+        log.info(
+            "Checked %s feeds: %s failed, %s new articles", outcome.checked, len(outcome.failed), outcome.new
+        )
     if outcome.new or outcome.edited:
-        log.info("Stored %s new articles from %s feeds", outcome.new, outcome.checked)
         wake(rank_outdated)
         wake(fetch_full_texts)
 

@@ -1,3 +1,6 @@
+import logging
+
+from django.db import OperationalError
 from django.db.models import F, Q
 
 from reader.celery import app
@@ -6,6 +9,8 @@ from reader.shelf.build import Edition, bring_up_to_date
 from reader.shelf.profile import copy_weights
 from reader.shelf.reasons import find_points
 
+log = logging.getLogger(__name__)
+
 
 @app.task
 def explain_shelf(user_id: int) -> None:
@@ -13,7 +18,6 @@ def explain_shelf(user_id: int) -> None:
         bring_up_to_date(user)
 
 
-@app.task
 def catch_up(user_id: int) -> None:
     for user in User.objects.filter(pk=user_id):
         bring_up_to_date(user)
@@ -23,9 +27,15 @@ def catch_up(user_id: int) -> None:
 @app.task
 def rank_outdated() -> None:
     """The sweep: it finds whatever a lost message, a crash or a command has left undone."""
-    behind = Q(explained_version__lt=F("version")) | Q(weights_version__lt=F("version"))
-    for user_id in Shelf.objects.filter(behind).values_list("user", flat=True):
-        catch_up.apply_async([user_id], expires=60)  # the next sweep asks again
+    behind = Shelf.objects.filter(Q(explained_version__lt=F("version")) | Q(weights_version__lt=F("version")))
+    for user_id in behind.order_by("?").values_list("user", flat=True):  # each worker in an order of its own
+        try:
+            if behind.filter(user=user_id).exists():
+                catch_up(user_id)
+        except OperationalError:
+            raise
+        except Exception:
+            log.exception("Shelf %s could not be ranked", user_id)
 
 
 @app.task

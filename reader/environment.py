@@ -1,0 +1,61 @@
+"""The environment variables. A malformed one stops the program with one line, which repeats no password."""
+
+import os
+from collections.abc import Callable
+from ipaddress import ip_network
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import dj_database_url
+
+T = TypeVar("T")
+
+
+def variable(name: str, read: Callable[[str], T], default: T, must: str) -> T:
+    """`read` raises ValueError for a value that is not as it `must` be."""
+    if not (value := os.environ.get(name, "").strip()):
+        return default
+    try:
+        return read(value)
+    except ValueError:
+        raise SystemExit(f"{name} must be {must}.") from None
+
+
+def database(url: str) -> dict[str, Any]:
+    _require(urlsplit(url).scheme in ("postgres", "postgresql", "sqlite"))
+    return dict(dj_database_url.parse(url.rstrip("/"), conn_max_age=600, conn_health_checks=True))
+
+
+def redis_url(url: str) -> str:
+    parts = urlsplit(url := url.rstrip("/"))
+    _require(parts.scheme in ("redis", "rediss") and parts.hostname and parts.port != 0)
+    _require(not parts.path or parts.path[1:].isdecimal())
+    return url
+
+
+def origin(url: str) -> str:
+    parts = urlsplit(url := url.rstrip("/").lower())
+    _require(parts.scheme in ("http", "https") and parts.hostname and parts.port != 0)
+    _require(url == f"{parts.scheme}://{parts.netloc}" and not parts.username)
+    return url
+
+
+def networks(listed: str) -> str:
+    for name in set(listed.lower().replace(",", " ").split()) - {"public"}:
+        ip_network(name, strict=False)
+    return listed
+
+
+def days(text: str) -> int:
+    _require(1 <= int(text) <= 36500)
+    return int(text)
+
+
+def explainer(name: str) -> str:
+    _require(name in ("listen", "qlisten"))
+    return name
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise ValueError
