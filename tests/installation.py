@@ -6,6 +6,7 @@ import re
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -53,19 +54,31 @@ class Installation:
         return json.loads(self.run("shelf", "--json", "--limit", limit))
 
     @contextmanager
-    def serving(self, *args):
-        """Yields the server's process, with its `base` address, `welcome` link and `log` file."""
-        port = free_port()
-        log = self.folder / f"serve-{port}.log"
-        with log.open("w") as output:
-            command = [*self.command, "serve", "--port", str(port), *args]
-            server = subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=output, stderr=output)
+    def running(self, *command):
+        """Yields the process, with its `log` file."""
+        with tempfile.NamedTemporaryFile(dir=self.folder, suffix=".log", delete=False) as output:
+            process = subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=output, stderr=output)
+        process.log = Path(output.name)
         try:
+            yield process
+        finally:
+            process.terminate()
+            try:
+                process.wait(30)
+            finally:
+                process.kill()
+
+    def celery(self, role):
+        return self.running(Path(self.command[0]).with_name("celery"), "-A", "reader", role)
+
+    @contextmanager
+    def serving(self, *args):
+        """Yields the server's process, with its `base` address and `welcome` link."""
+        port = free_port()
+        with self.running(*self.command, "serve", "--port", str(port), *args) as server:
+            log = server.log
             eventually(lambda: "Whyshelf is at" in log.read_text() or server.poll() is not None)
             assert server.poll() is None, log.read_text()
-            server.base, server.log = f"http://127.0.0.1:{port}", log
+            server.base = f"http://127.0.0.1:{port}"
             server.welcome = lambda: eventually(lambda: re.search(r"http\S+/welcome/\S+", log.read_text()))[0]
             yield server
-        finally:
-            server.terminate()
-            server.wait(30)
