@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.conf import settings
 from django.contrib import admin
 from django.db.models import QuerySet
@@ -12,7 +14,7 @@ from reader.tasks.wake import wake
 
 @admin.register(Explainer)
 class ExplainerAdmin(Viewer):
-    list_display = ["user", "explainer", "agreement", "user__estimator__trained_at"]
+    list_display = ["user", "explainer", "agreement", "trained"]
     list_display_links = None
     list_select_related = ["user__points", "user__estimator"]
     fields = ["user", "explainer", "agreement"]
@@ -39,6 +41,10 @@ class ExplainerAdmin(Viewer):
         return (
             f"{estimator.agreement:.1%} of {estimator.cards} cards" if estimator and estimator.cards else None
         )
+
+    @admin.display(ordering="user__estimator__trained_at")
+    def trained(self, row: Explainer) -> datetime:
+        return row.user.estimator.trained_at  # the admin shows a missing row as a dash
 
     @admin.action(description="Train Q-LISTEN now", permissions=["train"])
     def train_now(self, request: HttpRequest, rows: QuerySet[Explainer]) -> None:

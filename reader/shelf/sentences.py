@@ -63,7 +63,9 @@ def sort_of_reason(card: Card) -> str:
     """What an experiment counts a card's headline as."""
     if _heuristic(card):
         return card.why["experiment"]["rule"]
-    return next((kind_of(reason["key"]) for reason in reasons(card)), "none")
+    sort = next((kind_of(reason["key"]) for reason in reasons(card)), "none")
+    stood_in = card.why["listwise"]["explainer"] != card.why["experiment"]["kind"]
+    return f"{sort}, from exact LISTEN" if stood_in else sort
 
 
 def _heuristic(card: Card) -> str:

@@ -78,6 +78,14 @@ def test_a_group_gets_its_own_explainer(reader, settings, kind):
     assert {card.why["listwise"]["explainer"] for card in top_cards(reader, 25)} == {kind}
 
 
+def test_the_report_tells_where_listen_stood_in_for_an_untrained_q_listen(reader, settings):
+    settings.EXPLAINER = "qlisten"
+    experiment = begun("qlisten", first="qlisten")
+    browser(reader).post(f"/articles/{top_cards(reader, 1)[0].article_id}/seen/")
+    [(_, [(reason, _, _)]), _] = Report(experiment).reasons()
+    assert reason.endswith("from exact LISTEN")
+
+
 def test_readers_who_read_alike_are_split_evenly(reader):
     users, articles = joined(7), Article.objects.all()[:5]
     Event.objects.bulk_create(Event(user=u, article=a, kind="read") for u in users[::2][:3] for a in articles)
