@@ -1,0 +1,142 @@
+"""How far a card falls without its top reason, and how Q-LISTEN fares, on real shelves.
+
+    python benchmarks/faithfulness.py [FOLDER_OF_FEED_FILES]
+
+Without a folder, the feeds are the demo's. Readers are simulated, in a temporary database.
+Set WHYSHELF_SIMILARITY_MODEL to a model's folder to include similar articles.
+"""
+
+import argparse
+import os
+import tempfile
+import time
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+
+import django
+import numpy as np
+
+SCRATCH = tempfile.TemporaryDirectory()
+os.environ |= {"WHYSHELF_DATA_DIR": SCRATCH.name, "DATABASE_URL": "", "REDIS_URL": ""}
+os.environ.setdefault("WHYSHELF_SIMILARITY_MODEL", "off")
+os.environ["DJANGO_SETTINGS_MODULE"] = "reader.settings"
+django.setup()
+
+# ruff: noqa: E402
+from django.core.management import call_command
+from django.test import override_settings
+from qlisten import speed_up
+from rankings import cpu_seconds
+from real_shelves import readers_of
+
+from explain import Listen, QListen, total
+from explain.variety import FRONT_PAGE
+from reader.listwise.training import train
+from reader.models import Card
+from reader.models.explainers import Estimator
+from reader.shelf.build import STORED_CARDS, Edition
+from reader.shelf.cards import cards_of
+from reader.shelf.heuristics import Heuristics
+from reader.shelf.ranking import Ranking
+from reader.shelf.reasons import add_reasons
+
+READERS = 20
+
+
+def explained(ranking: Ranking, cards: list[Card], explainer: str) -> list[str]:
+    """The key of each card's top reason. A reader whose Q-LISTEN is not trusted gets LISTEN's."""
+    with override_settings(EXPLAINER=explainer):
+        add_reasons(ranking, cards)
+    return [next((reason["key"] for reason in card.why["listwise"]["reasons"]), "") for card in cards]
+
+
+def with_every_point(ranking: Ranking) -> list[str]:
+    features, top = ranking.terms.matrix(ranking.order), ranking.order[:FRONT_PAGE]
+    labels = Listen.fit(total, [features], always=[0]).explain(features, np.arange(len(top)))
+    columns, _ = labels.top(features[: len(top)] > 0)
+    names = ranking.terms.names(top)
+    return [
+        named[best].lower() if best >= 0 else "" for named, best in zip(names, columns[:, 0], strict=True)
+    ]
+
+
+def top_reasons(ranking: Ranking, cards: list[Card], random: np.random.Generator) -> dict[str, list[str]]:
+    favourable = [[term["key"] for term in card.why["terms"] if term["value"] > 0] or [""] for card in cards]
+    heuristics = Heuristics(ranking.state)
+    return {
+        "Largest term": [keys[0] for keys in favourable],
+        "LISTEN": explained(ranking, cards, "listen"),
+        "Q-LISTEN": explained(ranking, cards, "qlisten"),
+        "LISTEN with points below zero too": with_every_point(ranking),
+        "Heuristic": [heuristics.of(card).key for card in cards],
+        "Random favourable term": [random.choice(keys) for keys in favourable],
+    }
+
+
+def places_lost(card: Card, key: str) -> int:
+    """Zero for a reason that is no term of the card, or that counts against it."""
+    return max([0, *(term["rank_without"] - card.rank for term in card.why["terms"] if term["key"] == key)])
+
+
+def print_faithfulness(rankings: list[Ranking]) -> None:
+    random, keys, cards = np.random.default_rng(0), defaultdict(list), []
+    for ranking in rankings:
+        cards += (page := cards_of(ranking, ranking.order[:FRONT_PAGE]))
+        for method, chosen in top_reasons(ranking, page, random).items():
+            keys[method] += chosen
+    lost = {method: np.array(list(map(places_lost, cards, chosen))) for method, chosen in keys.items()}
+    print(
+        "| Top reason | Mean places lost | Median | Moves nothing, though another would | Same as LISTEN's |"
+    )
+    print("|---|---|---|---|---|")
+    for method, places in lost.items():
+        idle = np.mean((places == 0) & (lost["Largest term"] > 0))
+        same = np.mean(np.array(keys[method]) == keys["LISTEN"])
+        print(f"| {method} | {places.mean():.1f} | {np.median(places):.0f} | {idle:.1%} | {same:.1%} |")
+
+
+def print_qlisten(rankings: list[Ranking]) -> None:
+    rows = []
+    for ranking in rankings:
+        if (estimator := Estimator.objects.get(user=ranking.state.user)).trusted:
+            quick, cards = (
+                QListen.from_bytes(total, estimator.model),
+                cards_of(ranking, ranking.order[:STORED_CARDS]),
+            )
+            exact, estimated = (
+                cpu_seconds(partial(explained, ranking, cards, kind)) for kind in ("listen", "qlisten")
+            )
+            alone = speed_up(quick, ranking.terms.matrix(ranking.order), STORED_CARDS)
+            rows.append((alone, 1000 * exact, 1000 * estimated))
+    agreements = [each.agreement for each in Estimator.objects.exclude(agreement=None)]
+    print(f"Q-LISTEN is trusted for {len(rows)} of {len(rankings)} readers.")
+    if rows:
+        print(f"Agreement on later shelves: mean {np.mean(agreements):.1%}, lowest {min(agreements):.1%}.")
+        alone, exact, estimated = np.median(rows, axis=0)
+        print(f"For {STORED_CARDS} cards it is {alone:.1f}× as fast as LISTEN.")
+        print(f"The whole explaining step takes {estimated:.1f} ms instead of {exact:.1f} ms.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path, nargs="?")
+    if (folder := parser.parse_args().folder) and not folder.is_dir():
+        parser.error(f"there is no folder {folder}")
+    call_command("migrate", verbosity=0)
+    readers = readers_of(folder, READERS)
+    start = time.process_time()
+    for user in readers:
+        train(user)
+    seconds = (time.process_time() - start) / READERS
+    rankings = [ranking for user in readers if len((ranking := Edition(user).ranking).order)]
+    sizes, lessons = [len(each.order) for each in rankings], [len(each.state.lessons) for each in rankings]
+    print(f"{len(rankings)} shelves of {min(sizes):,} to {max(sizes):,} candidates,", end=" ")
+    print(f"from {min(lessons)} to {max(lessons)} events each. Training took {seconds:.2f} s a reader.\n")
+    print_faithfulness(rankings)
+    print()
+    print_qlisten(rankings)
+
+
+if __name__ == "__main__":
+    main()
