@@ -11,7 +11,7 @@ from explain.terms import SCALED, Column, Terms, kind_of
 
 FRESHNESS, FRESHNESS_HALF_LIFE_HOURS = 1.5, 24
 KEYWORD_SLOTS = 6
-MUST_READ = 8.0
+MUST_READ = 20.0  # more than taste can add
 RARE, RARE_HALF_LIFE_HOURS = 0.8, 7 * 24
 RARE_FROM_DAYS, RARE_FULL_DAYS = 3, 30
 

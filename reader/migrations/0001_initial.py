@@ -673,7 +673,10 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "indexes": [models.Index(fields=["user", "kind", "at"], name="event_history")],
+                "indexes": [
+                    models.Index(fields=["user", "kind", "at"], name="event_history"),
+                    models.Index(fields=["user", "id"], name="event_arrivals"),
+                ],
                 "constraints": [
                     models.UniqueConstraint(fields=("user", "article", "kind"), name="one_event_a_kind")
                 ],

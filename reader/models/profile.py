@@ -27,7 +27,10 @@ class Event(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "article", "kind"], name="one_event_a_kind")]
-        indexes = [models.Index(fields=["user", "kind", "at"], name="event_history")]
+        indexes = [
+            models.Index(fields=["user", "kind", "at"], name="event_history"),
+            models.Index(fields=["user", "id"], name="event_arrivals"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.kind} {self.article_id}"

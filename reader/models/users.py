@@ -23,7 +23,11 @@ class User(AbstractUser):
 class ShelfQuerySet(models.QuerySet["Shelf"]):
     @transaction.atomic(savepoint=False)
     def outdate(self, *, events: bool = False) -> None:
-        """Call this in the transaction that changes anything a shelf is ranked or drawn from."""
+        """Call this in the transaction that changes anything a shelf is ranked or drawn from.
+
+        `events` has every process read the reader's events anew. Without it they only look for higher ids,
+        which is enough for events added after this call: it locks the shelf, so those commit in id order.
+        """
         # Locked in one order, so that two feeds with the same readers cannot deadlock.
         locked = self.order_by("pk").select_for_update(of=["self"], no_key=True).values("pk")
         Shelf.objects.filter(pk__in=locked).update(

@@ -6,13 +6,16 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from explain.variety import FRONT_PAGE
 from reader.models import Card, Shelf, User
+from reader.shelf.cache import LIFE, cache_of
 from reader.shelf.cards import cards_of
-from reader.shelf.ranking import Ranking, ranking_of
+from reader.shelf.ranking import Ranking
 from reader.shelf.reasons import add_reasons
-from reader.shelf.state import LIFE, State, state_of
+from reader.shelf.state import State
 
-STORED_CARDS = 100
+# A reader is waiting for the first, and the task stores the second. The extra card shows that there is more.
+RANKED_CARDS, EXPLAINED_CARDS = FRONT_PAGE + 1, 3 * FRONT_PAGE + 1
 
 
 class Edition:
@@ -35,27 +38,24 @@ class Edition:
 
     @cached_property
     def state(self) -> State:
-        return state_of(self.user, self.shelf)
+        return cache_of(self.user).state(self.user, self.shelf)
 
     @cached_property
     def ranking(self) -> Ranking:
-        return ranking_of(self.state)
+        return cache_of(self.user).ranking(self.state)
 
     def rank(self) -> list[Card]:
         """Score and store the best cards, unless another process has since done so."""
-        cards = self._best_cards()
+        cards = cards_of(self.ranking, self.ranking.order[:RANKED_CARDS])
         if self._store(cards, explained=False):
             self.shelf.ranked_version, self.shelf.scored_at = self.shelf.version, self.state.now
         return cards
 
     def explain(self) -> None:
         """Store the best cards with their listwise reasons, unless the shelf has moved on."""
-        cards = self._best_cards()
+        cards = cards_of(self.ranking, self.ranking.order[:EXPLAINED_CARDS])
         add_reasons(self.ranking, cards, train=True)
         self._store(cards, explained=True)
-
-    def _best_cards(self) -> list[Card]:
-        return cards_of(self.ranking, self.ranking.order[:STORED_CARDS])
 
     @transaction.atomic
     def _store(self, cards: list[Card], *, explained: bool) -> bool:

@@ -23,7 +23,7 @@ def cards_of(ranking: Ranking, rows: np.ndarray) -> list[Card]:
     others = _others(ranking, rows)
 
     def term(row: int, name: str, value: float, rank_without: int) -> dict[str, Any]:
-        key, label = name.lower(), labels.label_on(ranking, row, name)
+        key, label = name.lower(), labels.label_on(ranking, row, name, value)
         term = {
             "key": key,
             "name": labels.chip(name),

@@ -11,8 +11,10 @@ from django.db.models import F, QuerySet
 from django.db.models.lookups import LessThan
 
 from explain.features import WIDTH, Vocabulary
+from explain.terms import kind_of
 from reader.models import Article
 from reader.models.functions import Epoch
+from reader.search import matching
 
 BATCH = 2000
 ROW = np.dtype(
@@ -28,6 +30,7 @@ class Corpus:
     articles: np.ndarray = field(default_factory=lambda: np.zeros(0, ROW))  # `published` is in seconds
     table: np.ndarray = field(default_factory=lambda: np.zeros((0, WIDTH), np.int32))
     revisions: Mapping[int, int] = field(default_factory=dict)  # of each followed feed
+    _found: dict[str, np.ndarray] = field(default_factory=dict, init=False)
 
     @cached_property
     def ids(self) -> np.ndarray:
@@ -50,7 +53,21 @@ class Corpus:
 
     def rows(self, ids: np.ndarray | list[int]) -> np.ndarray:
         """The rows of those of `ids` that are here."""
-        return np.searchsorted(self.ids, np.asarray(ids, np.int64)[np.isin(ids, self.ids)])
+        wanted = np.asarray(ids, np.int64)
+        return np.searchsorted(self.ids, wanted[self.holds(wanted)])
+
+    def holds(self, ids: np.ndarray) -> np.ndarray:
+        return np.isin(ids, self.ids)
+
+    def rows_with(self, key: str) -> np.ndarray:
+        """The rows that have this feature or phrase. Mutes and pins ask the same at every re-rank."""
+        if (rows := self._found.get(key)) is None:
+            if kind_of(key) == "phrase":
+                rows = self.rows(list(matching(key.removeprefix("phrase:"))))
+            else:
+                rows = np.flatnonzero(self.table == (self.feature(key) or -1)) // WIDTH
+            self._found[key] = rows = np.unique(rows)
+        return rows
 
     def feature(self, key: str) -> int:
         """The number of a feature, or 0 if no article here has it."""

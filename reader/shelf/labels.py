@@ -22,6 +22,7 @@ _PLAIN = {
     "different": "something different",
 }
 _NEAR = ("similar", "unlike")
+FAINT = 0.6  # with a short history, even the nearest article may be far
 
 
 class Labels:
@@ -68,7 +69,7 @@ class Labels:
             self._labels[name] = self._label(name)
         return self._labels[name]
 
-    def label_on(self, ranking: Ranking, row: int, name: str) -> str:
+    def label_on(self, ranking: Ranking, row: int, name: str, value: float) -> str:
         """The sentence for any term of one card."""
         if name == "freshness":
             verb = "Published" if self.state.corpus.articles["dated"][row] else "First seen"
@@ -84,6 +85,8 @@ class Labels:
             return f"Lowered for variety: the {best} strongest article {self.articles(crowded)}"
         if name == "different":
             return "Something different, from a feed that you seldom open"
+        if name.startswith(_NEAR) and abs(value) < FAINT and name not in self.state.adjustments:
+            return f"A little l{self.label(name)[1:]}"
         return self.label(name)
 
     def evidence(self, name: str) -> str:
@@ -97,7 +100,7 @@ class Labels:
         if not any(done.values()):
             several = f"any of the {total:,} articles" if total > 1 else "the one article"
             return f"You have not opened {several} {articles}"
-        kind = max(done, key=lambda kind: done[kind] * EVENT_WEIGHTS[kind])
+        kind = max(done, key=lambda kind: done[kind] * (1 if against else EVENT_WEIGHTS[kind]))
         if against:
             return f"You {VERBS[kind]} only {done[kind]:,} of the {total:,} articles {articles}"
         return f"You {VERBS[kind]} {count(done[kind], 'article')} {articles}"

@@ -1,6 +1,6 @@
 """One reader's articles in shelf order: who is a candidate, and the scorer applied to them."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -27,7 +27,7 @@ class Ranking:
             ids=corpus.ids,
         )
         matches = {
-            key: np.flatnonzero(state.having(key.removeprefix("pin:")))
+            key: corpus.rows_with(key.removeprefix("pin:"))
             for key in state.adjustments
             if kind_of(key) in ("phrase", "pin")
         }
@@ -71,11 +71,6 @@ class Ranking:
         lead = np.arange(len(stories))
         lead[rows] = rows[first][story]
         return lead
-
-
-@lru_cache(2)  # a large shelf's terms take tens of MB, so only the latest are kept
-def ranking_of(state: State) -> Ranking:
-    return Ranking(state)
 
 
 def _pauses(feeds: np.ndarray, seconds: np.ndarray) -> np.ndarray:

@@ -43,10 +43,10 @@ def skip(request: Request) -> HttpResponse:
     if text(request.POST, "unread"):
         removed = events.mark_unread(request.user, articles)
         return done(request, f"Marked {count(len(removed), 'article')} unread.", {"read": removed})
-    if not (event := events.record_all(request.user, articles, Event.Kind.SKIPPED)):
+    marked, at = events.record_all(request.user, articles, Event.Kind.SKIPPED)
+    if not marked:
         return done(request, "There was nothing unread to mark.")
-    marked = Event.objects.filter(user=request.user, kind=event.kind, at=event.at).count()
-    return done(request, f"Marked {count(marked, 'article')} read.", {"skipped": event.at.isoformat()})
+    return done(request, f"Marked {count(marked, 'article')} read.", {"skipped": at.isoformat()})
 
 
 def _chosen(request: Request) -> QuerySet[Article]:

@@ -9,8 +9,8 @@ from reader.models import User
 from reader.shelf import teaching
 from reader.shelf.build import Edition
 from reader.shelf.keys import key_for
+from reader.shelf.model_progress import describe
 from reader.shelf.profile import adjusted, evidence, learned
-from reader.similarity.state import describe
 from reader.web.jinja import address
 from reader.web.notices import done
 from reader.web.request import Request, number, text

@@ -10,9 +10,9 @@ from django.views.decorators.http import require_safe
 
 from reader.models import Card, Shelf, Subscription
 from reader.shelf.build import Edition
+from reader.shelf.cache import LIFE
 from reader.shelf.items import items_of
 from reader.shelf.pages import page_of
-from reader.shelf.state import LIFE
 from reader.tasks.shelf import explain_shelf
 from reader.tasks.wake import wake
 from reader.web.request import Request, ids, number

@@ -20,7 +20,7 @@ def test_terms_are_stored_at_once_and_reasons_by_the_task(user, feeds):
 def test_a_stale_result_never_overwrites_a_newer_shelf(user, feeds):
     slow = Edition(user)
     slow.rank()
-    teach(user, "kw:telescope", "less")
+    teach(user, "kw:telescope", "more")
     Edition(user).rank()
     slow.explain()
     slow.rank()

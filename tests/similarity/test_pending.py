@@ -9,8 +9,8 @@ from django.utils import timezone
 from reader.models import Article, Feed, Shelf, User
 from reader.models.embeddings import Embedding, Encoder
 from reader.shelf.events import record
+from reader.shelf.model_progress import describe
 from reader.similarity import model, pending
-from reader.similarity.state import describe
 from reader.tasks.similarity import embed_pending
 
 

@@ -11,9 +11,9 @@ from reader.models.embeddings import Embedding
 from reader.shelf.build import Edition
 from reader.shelf.corpus import Corpus
 from reader.shelf.events import record, take_back
+from reader.shelf.likeness import likeness
 from reader.shelf.teaching import teach
 from reader.similarity import model, vectors
-from reader.similarity.neighbours import likeness
 from reader.tasks.similarity import embed_pending
 
 pytestmark = pytest.mark.usefixtures("on")

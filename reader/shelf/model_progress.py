@@ -4,8 +4,8 @@ from django.utils import timezone
 
 from reader.models import User
 from reader.shelf.build import Edition
+from reader.shelf.likeness import count_embedded
 from reader.similarity.model import chosen
-from reader.similarity.neighbours import count_embedded
 from reader.similarity.vectors import current
 
 

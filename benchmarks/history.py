@@ -1,0 +1,28 @@
+"""A year of one simulated reader's events. Run it inside `whyshelf shell`."""
+
+import random
+from datetime import timedelta
+
+from django.utils import timezone
+
+from reader.models import Adjustment, Article, Event, Mute, Shelf, User
+
+CHANCES = {"saved": 0.1, "liked": 0.05, "disliked": 0.02}  # for an article that was read
+
+
+def add_history(seed: int = 1) -> None:
+    """A tenth of the articles are read, mostly in favourite feeds, and three tenths are marked read in bulk."""
+    user, chance, now, events = User.objects.get(), random.Random(seed), timezone.now(), []
+    for article, feed in Article.objects.values_list("pk", "feed"):
+        if chance.random() < (0.3 if feed % 5 == 0 else 0.05):
+            kinds = ["read", *(kind for kind, odds in CHANCES.items() if chance.random() < odds)]
+        else:
+            kinds = ["skipped"] * (chance.random() < 1 / 3)
+        at = now - timedelta(days=chance.uniform(0, 365))
+        events += [Event(user=user, article_id=article, kind=kind, at=at) for kind in kinds]
+    Event.objects.bulk_create(events)
+    features = "\n".join(Article.objects.values_list("features", flat=True)[:200]).lower().split("\n")
+    keys = chance.sample(sorted({key for key in features if key.startswith("kw:")}), 36)
+    Adjustment.objects.bulk_create(Adjustment(user=user, key=key, value=-0.5) for key in keys[:30])
+    Mute.objects.bulk_create(Mute(user=user, key=key) for key in keys[30:])
+    Shelf.objects.outdate(events=True)
