@@ -45,6 +45,10 @@ class FeedAdmin(Viewer):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Feed]:
         return Feed.objects.defer("listed").annotate(followers=Count("subscriptions"))
 
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        """Django allows any column, and ?url__contains= would spell out a password."""
+        return lookup.partition("__")[0] in ("health", "language")
+
     @admin.display(boolean=True, ordering="failures")
     def working(self, feed: Feed) -> bool:
         return not feed.error

@@ -2,7 +2,7 @@
 
 import hmac
 import mimetypes
-import threading
+import re
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 
 from django.conf import settings
@@ -15,7 +15,6 @@ from reader.web.request import Request
 
 LARGEST_IMAGE = 15_000_000
 SECONDS = 10
-_AT_ONCE = threading.BoundedSemaphore(8)
 
 
 def proxied(user_id: int, url: str) -> str:
@@ -30,20 +29,20 @@ def image(request: Request, token: str) -> HttpResponse:
     if not hmac.compare_digest(signature.encode(), _signature(request.user.pk, encoded).encode()):
         return HttpResponseNotFound()
     try:
-        with _AT_ONCE:
-            found = fetch(
-                urlsafe_b64decode(encoded).decode(),
-                settings.FETCH_NETWORKS,
-                headers={"Accept": "image/*"},
-                max_bytes=LARGEST_IMAGE,
-                seconds=SECONDS,
-            )
+        found = fetch(
+            urlsafe_b64decode(encoded).decode(),
+            settings.FETCH_NETWORKS,
+            headers={"Accept": "image/*"},
+            max_bytes=LARGEST_IMAGE,
+            seconds=SECONDS,
+        )
     except Refusal:
         return _nothing()
-    kind = found.content_type.partition(";")[0].strip().lower()
+    # Of "image/png, text/html", a browser would believe the last.
+    kind = re.split("[;,]", found.content_type)[0].strip().lower()
     if kind.endswith("/octet-stream"):  # what object stores say when nobody told them
         kind = mimetypes.guess_type(found.url.partition("?")[0])[0] or ""
-    if not kind.startswith("image/") or not kind.isprintable():
+    if not re.fullmatch("image/[a-z0-9.+_-]+", kind):
         return _nothing()
     headers = {
         "Cache-Control": "private, max-age=2592000, immutable",

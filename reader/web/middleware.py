@@ -1,9 +1,10 @@
 import logging
 from collections.abc import Callable
+from typing import Any
 
 from django.conf import settings
-from django.db import OperationalError
-from django.http import HttpResponse
+from django.db import DataError, OperationalError
+from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 from django_htmx.http import HttpResponseClientRedirect
@@ -13,14 +14,18 @@ from reader.web.request import Request
 
 log = logging.getLogger(__name__)
 
+LARGEST_ANONYMOUS_FORM = 64_000
+
 
 class PageMiddleware:
-    """The reader's time zone, private caching, and refusals as pages."""
+    """What may be parsed, the reader's time zone, private caching, and refusals as pages."""
 
     def __init__(self, get_response: Callable[[Request], HttpResponse]) -> None:
         self.get_response = get_response
 
     def __call__(self, request: Request) -> HttpResponse:
+        if _too_long(request):
+            return _refused(request, "That is too much to send without signing in.", 413)
         with timezone.override(getattr(request.user, "time_zone", "") or None):
             response = self.get_response(request)
         if request.htmx and response.get("Location", "").startswith(settings.LOGIN_URL):
@@ -28,19 +33,38 @@ class PageMiddleware:
         # Not no-store: the Back button should find the cards where they were.
         response.headers.setdefault("Cache-Control", "private, no-cache")
         response.headers.setdefault("Vary", "HX-Request")
+        response["X-DNS-Prefetch-Control"] = "off"  # or the browser looks up the hosts that articles link to
         return response
+
+    def process_view(self, request: Request, view: Any, args: Any, parameters: dict[str, Any]) -> None:
+        if parameters.get("pk", 0) >= 2**63:  # SQLite cannot even look for it
+            raise Http404
 
     def process_exception(self, request: Request, error: Exception) -> HttpResponse | None:
         if isinstance(error, Refusal):
-            message, status = str(error), 400
-        elif isinstance(error, OperationalError):
-            log.error("The database failed on %s: %s", request.path, error)
-            message, status = (
-                "The database is full, busy or away, so nothing was changed. Try again shortly.",
-                503,
-            )
-        else:
-            return None
-        response = render(request, "refused.html", {"problem": message}, status=status)
-        response["HX-Reswap"] = "none"  # only the notice changes, so a form keeps what was typed
-        return response
+            return _refused(request, str(error), 400)
+        if request.path.startswith("/admin/") and isinstance(error, DataError | OverflowError | ValueError):
+            # Django's admin hands ids and filters to the database unchecked.
+            log.warning("The admin could not use a value on %r: %r", request.path, error)
+            return _refused(request, "That request holds a value that the database cannot use.", 400)
+        if isinstance(error, OperationalError):
+            log.error("The database failed on %r: %s", request.path, error)
+            message = "The database is full, busy or away, so nothing was changed. Try again shortly."
+            return _refused(request, message, 503)
+        return None
+
+
+def _too_long(request: Request) -> bool:
+    """The CSRF check parses a form before the login check. A sync call checks its caller first."""
+    length = request.headers.get("Content-Length", "")
+    return (
+        length.isdecimal()
+        and float(length) > LARGEST_ANONYMOUS_FORM
+        and not (request.user.is_authenticated or request.path.startswith("/reader/api/"))
+    )
+
+
+def _refused(request: Request, message: str, status: int) -> HttpResponse:
+    response = render(request, "refused.html", {"problem": message}, status=status)
+    response["HX-Reswap"] = "none"  # only the notice changes, so a form keeps what was typed
+    return response

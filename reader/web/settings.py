@@ -5,6 +5,7 @@ from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from reader.errors import Refusal
@@ -56,6 +57,7 @@ def revoke_client(request: Request, pk: int) -> HttpResponse:
 
 
 @require_safe
+@never_cache
 def export(request: Request) -> StreamingHttpResponse:
     headers = {"Content-Disposition": 'attachment; filename="whyshelf.jsonl"'}
     return StreamingHttpResponse(records(request.user), content_type="application/jsonl", headers=headers)

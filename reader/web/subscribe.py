@@ -2,6 +2,7 @@
 
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from reader.errors import Refusal
@@ -53,6 +54,7 @@ def upload(request: Request) -> HttpResponse:
 
 
 @require_safe
+@never_cache
 def download(request: Request) -> HttpResponse:
     headers = {"Content-Disposition": 'attachment; filename="whyshelf.opml"'}
     return HttpResponse(export_opml(request.user), content_type="text/x-opml; charset=utf-8", headers=headers)

@@ -1,0 +1,62 @@
+"""Waitress, made to keep its threads for pages and its disk for readers."""
+
+import re
+from copy import copy
+from typing import Any
+
+import waitress
+from django.conf import settings
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.backends.db import SessionStore
+from django.db import DatabaseError, connection
+from django.http import parse_cookie
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
+from waitress.task import ThreadedTaskDispatcher
+
+IMAGE_THREADS = 8
+CONNECTIONS = 500  # an image holds one while it waits its turn
+
+
+def create_server(application: Any, *, threads: int, **options: Any) -> Any:
+    HTTPChannel.parser_class = _Parser
+    return waitress.create_server(
+        application, _dispatcher=_Lanes(threads), connection_limit=CONNECTIONS, **options
+    )
+
+
+class _Lanes(ThreadedTaskDispatcher):
+    """Images queue for threads of their own, so that slow publishers hold up nothing but other images."""
+
+    def __init__(self, threads: int) -> None:
+        super().__init__()
+        self.set_thread_count(threads)
+        self.images = ThreadedTaskDispatcher()
+        self.images.set_thread_count(IMAGE_THREADS)
+
+    def add_task(self, task: Any) -> None:
+        path = getattr(task.requests[0], "path", "")  # a garbled request has none
+        (self.images if path.lstrip("/").startswith("image/") else super()).add_task(task)
+
+
+class _Parser(HTTPRequestParser):
+    """Waitress stores a whole body before Django sees the request, so the headers must settle its limit."""
+
+    def parse_header(self, header_plus: bytes) -> None:
+        super().parse_header(header_plus)
+        if kind := self.headers.get("CONTENT_TYPE"):
+            # Django would decode the request with any codec that it names, even "hex". Ours are all UTF-8.
+            self.headers["CONTENT_TYPE"] = re.sub(r"(?i);(?!\s*boundary=)[^;]*", "", kind)
+        form = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        if (self.chunked or self.content_length > form) and not _signed_in(self.headers.get("COOKIE", "")):
+            self.adj: Any = copy(self.adj)
+            self.adj.max_request_body_size = form
+
+
+def _signed_in(cookies: str) -> bool:
+    try:
+        return SESSION_KEY in SessionStore(parse_cookie(cookies).get(settings.SESSION_COOKIE_NAME))
+    except DatabaseError:
+        return False
+    finally:
+        connection.close()  # no request ends on this thread, so nothing else would

@@ -1,0 +1,166 @@
+"""A hostile feed in Chromium: no script runs, and a third party hears nothing until play is pressed."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.installation import PASSWORD, Installation, eventually
+from tests.site import Site
+
+PAGES = [
+    *("/", "/?feed=1", "/latest/?all=1", "/saved/", "/history/", "/disliked/", "/search/?q=violin"),
+    *("/articles/1/", "/articles/4/why/", "/articles/4/compare/", "/articles/4/compare/?with=5"),
+    *("/feeds/", "/feeds/add/", "/feeds/1/", "/profile/", "/profile/evidence/?key=source:1"),
+    *("/mute/?key=source:1", "/hidden/", "/hidden/1/", "/hidden/stories/", "/insight/", "/settings/"),
+    *(f"/admin/reader/{model}/" for model in ("feed", "article", "event", "weight", "adjustment", "card")),
+    *(f"/admin/reader/{model}/1/change/" for model in ("feed", "article", "event", "adjustment")),
+]
+# Before any of the page's own script. Whatever is injected calls owned(), and has the class "owned".
+WATCH = "window.owned = () => console.log('owned')"
+
+
+def hostile_text(third):
+    return f"""violin "'></title></textarea><img class=owned src={third}/t onerror=owned()>"""
+
+
+def hostile_html(third):
+    return f"""<p class=owned hx-post="/profile/learning/" hx-include="#mark" hx-trigger="load">News</p>
+    <p data-hx-post="/profile/learning/" data-hx-include="#mark" data-hx-trigger="load" hx-on:click="owned()">
+    <script>owned()</script><script src="{third}/script"></script>
+    <img src="{third}/a.png" onerror="owned()">
+    <img src="{third}/b.png" srcset="{third.upper()}/c.png 1x">
+    <img src="{third}/d.png" srcset="{third}/e,?utm_source=x {third.removeprefix("http:")}/f.png">
+    <picture><source srcset="{third.upper()}/g.png"><img src="{third}/h.png"></picture>
+    <svg onload="owned()"><image href="{third}/svg"/></svg><input type=image src="{third}/input">
+    <math><mtext><table><mglyph><style><img src=x onerror=owned()></style></table></mtext></math>
+    <noscript><p title="</noscript><img src=x onerror=owned()>"></noscript>
+    <iframe src="{third}/frame"></iframe><iframe srcdoc="<script>parent.owned()</script>"></iframe>
+    <object data="{third}/object"></object><embed src="{third}/embed"><base href="{third}/">
+    <link rel=stylesheet href="{third}/css"><link rel=prefetch href="{third}/prefetch">
+    <meta http-equiv=refresh content="0;url={third}/refresh">
+    <style>@import "{third}/import"; p {{ background: url({third}/style) }}</style>
+    <p style="background: url({third}/inline)">Styled</p>
+    <table background="{third}/table"><tr><td>Cell</table>
+    <a href="javascript:owned()">Press here</a>
+    <details open ontoggle="owned()"><summary>More</summary></details>
+    <video autoplay muted preload=auto src="{third}/film" poster="{third}/poster.png"></video>
+    <audio autoplay preload=auto><source src="{third}/sound"></audio>"""
+
+
+@pytest.fixture(scope="module")
+def third():
+    with Site("127.0.0.2") as site:
+        yield site
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, third):
+    text, installation = (
+        hostile_text(third.base),
+        Installation(tmp_path_factory.mktemp("hostile")).with_owner(),
+    )
+    item = {"tags": [text], "authors": [{"name": text}], "summary": text, "image": f"{third.base}/lead.png"}
+    item |= {"content_html": hostile_html(third.base)}
+    item["attachments"] = [
+        {"url": f"{third.base}/episode", "mime_type": "audio/mpeg"},
+        {"url": f"{third.base}/{text}", "mime_type": text},
+        {"url": "javascript:owned()", "mime_type": "application/pdf"},
+    ]
+    links = ["javascript:owned()", *(f"{third.base}/{n}{text}" for n in range(5))]
+    feed = {"version": "https://jsonfeed.org/version/1.1", "title": text, "home_page_url": third.base}
+    feed["items"] = [item | {"id": link, "url": link, "title": f"{n} {text}"} for n, link in enumerate(links)]
+    with Site() as publisher:
+        url = publisher.publish("/feed", json.dumps(feed).encode(), "application/feed+json")
+        installation.run("add_feed", url, "--folder", text)
+        for article, event in enumerate(["saved", "disliked", "read"], 1):
+            installation.run("mark", article, event)
+        installation.run("teach", f"phrase:{text}", "more")
+        installation.run("teach", f"phrase:5 {text}", "mute")
+        installation.run("refresh")
+        with installation.serving() as running:
+            running.database = installation.folder / "data/whyshelf.sqlite3"
+            yield running
+
+
+@pytest.fixture
+def browse(chromium, server, third):
+    """Signs in. `page.faults()` lists script that ran, htmx that acted and what the third party heard."""
+    contexts = []
+
+    def browse(**options):
+        contexts.append(chromium.new_context(base_url=server.base, **options))
+        contexts[-1].add_init_script(WATCH)
+        faults, page = [], contexts[-1].new_page()
+        contexts[-1].on("console", lambda message: message.text == "owned" and faults.append("script ran"))
+        page.on("request", lambda request: "/learning/" in request.url and faults.append("htmx acted"))
+        page.faults = lambda: faults + [path for path, sent in third.requests if "Chrome" in str(sent)]
+        page.set_viewport_size({"width": 1200, "height": 4000})  # so that lazy images load
+        page.goto("/login/")
+        page.get_by_label("Name").fill("ada")
+        page.get_by_label("Password").fill(PASSWORD)
+        third.requests.clear()
+        page.get_by_role("button", name="Sign in").click()
+        page.wait_for_url("/")
+        return page
+
+    yield browse
+    for context in contexts:
+        context.close()
+
+
+def test_the_sanitiser_and_escaping_hold_without_the_policy(browse):
+    page, showing = browse(bypass_csp=True), []
+    for path in PAGES:
+        assert page.goto(path).ok, path
+        assert page.locator(".owned, [href^='javascript:' i], [data-link^='javascript:' i]").count() == 0, (
+            path
+        )
+        showing += [path] * ("/textarea" in page.content())
+    page.goto("/admin/reader/card/")
+    page.locator("#result_list tbody a").first.click()
+    page.get_by_text("Rank without").wait_for()
+    assert page.locator(".owned").count() == 0
+    page.goto("/")
+    page.get_by_text("Why?").first.click()
+    page.get_by_role("button", name="More").first.click()
+    page.get_by_role("button", name="Undo").wait_for()
+    assert page.locator(".owned").count() == 0
+    page.goto("/articles/1/", wait_until="networkidle")
+    assert page.faults() == []
+    assert set(PAGES) - set(showing) <= {"/settings/", "/hidden/stories/"}  # which show none of the feed
+
+
+def test_a_player_calls_its_publisher_only_when_pressed(browse):
+    page = browse()
+    page.goto("/articles/1/", wait_until="networkidle")
+    assert page.faults() == []
+    page.locator("audio").first.click(position={"x": 22, "y": 27})
+    assert set(eventually(page.faults, 20)) == {"/episode"}
+
+
+def test_an_svg_opened_from_the_proxy_runs_and_loads_nothing(browse, third):
+    drawing = f'<script>owned()</script><image href="{third.base}/inner.png" width="9" height="9"/>'
+    third.publish(
+        "/lead.png", f'<svg xmlns="http://www.w3.org/2000/svg">{drawing}</svg>'.encode(), "image/svg+xml"
+    )
+    page = browse()
+    page.goto(page.locator("img.lead").first.get_attribute("src"), wait_until="networkidle")
+    assert "inner.png" in page.content() and page.faults() == []
+
+
+def test_the_policy_holds_without_the_sanitiser(browse, server, third):
+    with closing(sqlite3.connect(server.database, timeout=30)) as database, database:
+        database.create_function("search_words", 1, str)
+        database.execute(
+            "UPDATE reader_body SET content = ? WHERE article_id = 2", [hostile_html(third.base)]
+        )
+    page = browse()
+    page.goto("/articles/2/", wait_until="networkidle")
+    page.get_by_text("Press here").click()
+    assert page.locator(".owned").count() and page.faults() == []
+
+    unguarded = browse(bypass_csp=True)  # which shows that the markup is live
+    unguarded.goto("/articles/2/", wait_until="networkidle")
+    assert {"script ran", "/script", "/frame"} <= set(unguarded.faults())

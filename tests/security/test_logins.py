@@ -1,0 +1,108 @@
+from datetime import timedelta
+from urllib.parse import urljoin
+
+import pytest
+from axes.models import AccessAttempt
+from django.db.models import F
+from django.test import Client
+
+from reader.models import User
+from reader.web.welcome import welcome_path
+from tests.installation import PASSWORD
+from tests.security.account import Caller
+
+DOORS = ["/login/", "/admin/login/", "/accounts/ClientLogin"]
+ELSEWHERE = [
+    "https://x.example/",
+    "//x.example",
+    "/\\x.example",
+    "/\t/x.example",
+    "///x.example",
+    "javascript:1",
+]
+
+
+def lets_in(door, account, password=None, address="127.0.0.1", **headers):
+    name = account.user.username
+    form = {"username": name, "password": password or PASSWORD}
+    if door == "/accounts/ClientLogin":
+        form = {"Email": name, "Passwd": password or account.token}
+    response = Client(REMOTE_ADDR=address).post(door, form, headers=headers)
+    return "Auth=" in response.text or "sessionid" in response.cookies
+
+
+@pytest.fixture
+def guess(ada, bob, settings):
+    """Uses up Ada's attempts at a door, each under another guise."""
+    User.objects.update(is_staff=True)
+
+    def guess(door):
+        assert lets_in(door, ada)
+        for n in range(settings.AXES_FAILURE_LIMIT):
+            assert not lets_in(door, ada, "wrong-guess", user_agent=str(n), x_forwarded_for=f"127.1.0.{n}")
+
+    return guess
+
+
+@pytest.mark.parametrize("door", DOORS)
+def test_guessing_shuts_a_door_for_a_while_and_only_from_there(ada, guess, door, caplog):
+    guess(door)
+    assert not lets_in(door, ada)
+    assert "wrong-guess" not in str(list(AccessAttempt.objects.values())) + caplog.text
+    assert lets_in(door, ada, address="127.0.0.9")
+    AccessAttempt.objects.update(attempt_time=F("attempt_time") - timedelta(minutes=16))
+    assert lets_in(door, ada)
+
+
+@pytest.mark.parametrize("door", DOORS)
+def test_it_does_not_shut_out_others_at_the_same_address(bob, guess, door):
+    guess(door)
+    assert lets_in(door, bob)
+
+
+def test_a_phone_with_a_revoked_password_does_not_shut_its_reader_out_of_the_pages(ada, guess):
+    guess("/accounts/ClientLogin")
+    assert lets_in("/login/", ada)
+
+
+@pytest.mark.parametrize("elsewhere", ELSEWHERE)
+def test_no_redirect_leaves_the_site(owner, elsewhere):
+    form = {"username": "bob", "password": PASSWORD, "next": elsewhere, "key": "freshness", "action": "less"}
+    answers = [Caller().send("POST", door, form) for door in DOORS[:2]]
+    answers += [
+        Caller(owner).send("POST", path, form) for path in ("/teach/", "/profile/learning/", "/logout/")
+    ]
+    for answer in answers:
+        assert answer["Location"] in ("/", "/admin/", "/login/")
+
+
+@pytest.mark.parametrize("path", ["//x.example", "/%2Fx.example", "/admin//x.example", "/%5Cx.example"])
+def test_nor_does_the_one_that_adds_a_slash(owner, path):
+    caller = Caller(owner)
+    caller.send("GET", "/")
+    location = caller.client.get("/", PATH_INFO=path).get("Location", "/")
+    assert urljoin("http://here/", location.replace("\\", "/")).startswith("http://here/")
+
+
+def test_a_new_password_ends_other_sessions(ada):
+    here, there = Caller(ada), Caller(ada)
+    assert there.send("GET", "/saved/").status_code == 200
+    form = {"old_password": PASSWORD} | dict.fromkeys(("new_password1", "new_password2"), "a-new-long-one")
+    here.send("POST", "/settings/password/", form)
+    assert [each.client.get("/saved/").status_code for each in (here, there)] == [200, 302]
+
+
+def test_the_welcome_link_rests_on_the_secret_key_and_signs_nobody_in_later(ada, client, settings):
+    link = welcome_path()
+    assert "sessionid" not in client.get(link).cookies
+    settings.SECRET_KEY = "another installation's"
+    assert client.get(link).status_code == 404
+
+
+def test_a_strangers_long_form_is_refused_unread(ada):
+    form = {"words": "violin", "action": "more"} | {f"field{n}": n for n in range(10_000)}
+    for path in *DOORS, "/settings/restore/":
+        response = Caller().send("POST", path, form)
+        assert response.status_code == 413 and not response.wsgi_request._read_started
+    assert not Caller().send("POST", "/reader/api/0/edit-tag", form).wsgi_request._read_started
+    assert Caller(ada).send("POST", "/profile/add/", form).status_code == 303
