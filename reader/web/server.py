@@ -36,7 +36,10 @@ class _Lanes(ThreadedTaskDispatcher):
 
     def add_task(self, task: Any) -> None:
         path = getattr(task.requests[0], "path", "")  # a garbled request has none
-        (self.images if path.lstrip("/").startswith("image/") else super()).add_task(task)
+        if path.lstrip("/").startswith("image/"):
+            self.images.add_task(task)
+        else:
+            super().add_task(task)
 
 
 class _Parser(HTTPRequestParser):

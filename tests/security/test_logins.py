@@ -3,10 +3,12 @@ from urllib.parse import urljoin
 
 import pytest
 from axes.models import AccessAttempt
+from django.core.management import call_command
 from django.db.models import F
 from django.test import Client
 
 from reader.models import User
+from reader.web.throttle import MOST_NAMES
 from reader.web.welcome import welcome_path
 from tests.installation import PASSWORD
 from tests.security.account import Caller
@@ -58,6 +60,19 @@ def test_guessing_shuts_a_door_for_a_while_and_only_from_there(ada, guess, door,
 def test_it_does_not_shut_out_others_at_the_same_address(bob, guess, door):
     guess(door)
     assert lets_in(door, bob)
+
+
+def test_trying_name_after_name_shuts_out_the_address(ada, client):
+    for n in range(MOST_NAMES):
+        client.post("/login/", {"username": f"name{n}", "password": "wrong-guess"})
+    assert not lets_in("/login/", ada)
+    assert lets_in("/login/", ada, address="127.0.0.9")
+
+
+def test_a_command_lifts_the_wait(ada, guess):
+    guess("/login/")
+    call_command("axes_reset_username", "ada")
+    assert lets_in("/login/", ada)
 
 
 def test_a_phone_with_a_revoked_password_does_not_shut_its_reader_out_of_the_pages(ada, guess):

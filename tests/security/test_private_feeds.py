@@ -19,14 +19,25 @@ def test_a_feeds_password_is_in_nothing_but_its_readers_exports(ada, site, caplo
     site.publish("/ada/rss", status=401)
     call_command("refresh", "--all")
     assert Feed.objects.get().error
-    form = ada.forms()[0] | {"address": ada.url, "quickadd": ada.url}
-    for method in "GET", "POST":
+    for method, typed in ("GET", {}), ("POST", {"address": ada.url, "quickadd": ada.url}):
+        form = ada.forms()[0] | typed
         for route in sorted(PAGES + SYNC, key=lambda route: "leave" in route):
             response = Caller(ada).send(method, ada.path(route), form)
             exports = route in EXPORTS and response.status_code == 200
             assert ("opensesame" in whole(response)) == exports, route
             assert not exports or "no-store" in response["Cache-Control"]
     assert "opensesame" not in caplog.text + str(capsys.readouterr())
+
+
+def test_nor_is_it_among_a_sites_choices_or_in_an_imports_report(ada, site):
+    links = "".join(f'<link rel="alternate" type="application/rss+xml" href="/{n}">' for n in "ab")
+    for name in "ab":
+        site.publish(f"/{name}", ada.file)
+    site.publish("/ada/rss", f"<html>{links}</html>".encode(), "text/html")
+    choices = Caller(ada).send("POST", "/feeds/add/", {"address": ada.url}).text
+    outlines = "".join(f'<outline xmlUrl="{url}"/>' for url in (ada.url, ada.url + "2", "x" + ada.url))
+    report = Caller(ada).upload("/feeds/import/", f"<opml><body>{outlines}</body></opml>".encode()).text
+    assert f"{site.base}/b" in choices and "Refused: 1" in report and "opensesame" not in choices + report
 
 
 def test_nor_is_it_in_the_admin(ada, owner):
