@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from explain.features import KEYWORD, SOURCE, WIDTH
+from explain.features import KEYWORD, KEYWORDS, SOURCE, WIDTH
+from explain.related import relatedness
 
 EVENT_WEIGHTS = {"saved": 4.0, "liked": 3.0, "shared": 3.0, "read": 1.0, "disliked": -4.0}
 EVIDENCE_HALF_LIFE_DAYS = 90
@@ -36,6 +37,7 @@ class Profile:
 
     weights: np.ndarray
     disliked: np.ndarray  # whether dislikes count against it
+    related: np.ndarray | None  # for a keyword that nothing was learned of; only without similar articles
 
 
 def learn(
@@ -59,4 +61,8 @@ def learn(
     liking = np.where(namespaces <= SOURCE, liking, liking - liking.clip(-grace, 0))
     weights = (liking - aversion) * (SCALES_WITH_SIMILAR if similar else SCALES)[namespaces]
     weights[0] = aversion[0] = 0
-    return Profile(weights, aversion > 0)
+    if similar:
+        return Profile(weights, aversion > 0, None)
+    liked = evidence > 0
+    related = relatedness(table[:, KEYWORDS], history.rows[liked], evidence[liked], len(counts))
+    return Profile(weights, aversion > 0, related * (aversion == 0))

@@ -56,6 +56,7 @@ def score(
             Column("rare", rare * adjustments.get("rare", 1) * _fading(articles.hours, RARE_HALF_LIFE_HOURS)),
             *_learned(articles, profile.weights, adjusted),
             *_similar(articles, adjustments),
+            *_related(articles, profile.related, adjustments),
             *_set_by_hand(articles, adjusted, adjustments, matches),
         ]
     )
@@ -99,6 +100,21 @@ def _similar(articles: Articles, adjustments: Mapping[str, float]) -> Iterator[C
         yield Column(
             kind, values * np.array([adjustments.get(name, 1) for name in names])[which], which, names
         )
+
+
+def _related(
+    articles: Articles, related: np.ndarray | None, adjustments: Mapping[str, float]
+) -> Iterator[Column]:
+    if related is None:
+        return
+    values = related.copy()
+    for key, value in adjustments.items():
+        if 0 < (feature := articles.vocabulary.get(key.removeprefix("related:"), 0)) < len(values):
+            values[feature] *= (
+                value if kind_of(key) == "related" else value >= 0
+            )  # "less" of the word ends it
+    which = _strongest(articles.table[:, KEYWORDS], related)[:, 0]
+    yield Column("related", values[which], which, articles.vocabulary.names, "related:")
 
 
 def _set_by_hand(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 # These differ from card to card, so adjusting one scales it. Any other adjustment is the term's value.
-SCALED = ("freshness", "variety", "rare", "different", "similar", "unlike", "pin")
+SCALED = ("freshness", "variety", "rare", "different", "similar", "unlike", "related", "pin")
 
 
 def kind_of(key: str) -> str:
@@ -22,6 +22,7 @@ class Column:
     values: np.ndarray
     which: np.ndarray | None = None
     names: Sequence[str] = ()
+    prefix: str = ""
 
 
 class Terms(list[Column]):
@@ -48,7 +49,7 @@ class Terms(list[Column]):
         columns = (
             [column.kind] * len(rows)
             if column.which is None
-            else [column.names[index] for index in column.which[rows].tolist()]
+            else [column.prefix + column.names[index] for index in column.which[rows].tolist()]
             for column in self
         )
         return list(zip(*columns, strict=True))

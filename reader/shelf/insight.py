@@ -46,9 +46,8 @@ def moved_interests(state: State) -> list[tuple[str, float]]:
     earlier = history.days > DAYS
     then = History(history.rows[earlier], history.weights[earlier], history.days[earlier] - DAYS)
     namespaces = corpus.vocabulary.namespaces()[: len(corpus.counts)]
-    now, before = (
-        learn(corpus.table, corpus.counts, namespaces, h, similar=False).weights for h in (history, then)
-    )
+    now = state.profile.weights
+    before = learn(corpus.table, corpus.counts, namespaces, then, similar=state.likeness is not None).weights
     # One article's words all move alike, which says little: an interest takes two.
     repeated = np.bincount(corpus.table[np.unique(history.rows)].ravel(), minlength=len(now)) > 1
     change = np.where((namespaces == KEYWORD) & repeated, now - before, 0)

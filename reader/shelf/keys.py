@@ -11,7 +11,9 @@ from reader.shelf.state import State
 LONGEST = 300
 FEATURES = ("kw", "outlet", "source", "author", "topic", "phrase")
 _FEATURE = r"(kw|outlet|author|topic|phrase):\S[^\x00-\x1f\ud800-\udfff]*|source:[1-9][0-9]{0,17}"
-KEY = re.compile(rf"freshness|variety|rare|different|(similar|unlike):[1-9][0-9]{{0,17}}|(pin:)?({_FEATURE})")
+KEY = re.compile(
+    rf"freshness|variety|rare|different|(similar|unlike):[1-9][0-9]{{0,17}}|(pin:|related:(?=kw:))?({_FEATURE})"
+)
 
 
 def checked(state: State, key: str) -> str:

@@ -22,6 +22,14 @@ _PLAIN = {
     "different": "something different",
 }
 _NEAR = ("similar", "unlike")
+_CHIPS = {
+    "source": "via {}",
+    "author": "by {}",
+    "topic": "#{}",
+    "pin": "must-read: {}",
+    "related": "related: {}",
+}
+_CHIPS |= dict.fromkeys(_NEAR, "like “{}”")
 FAINT = 0.6  # with a short history, even the nearest article may be far
 
 
@@ -40,7 +48,7 @@ class Labels:
     def subject(self, name: str) -> str:
         """What a term is about, in a word or a few."""
         kind, _, rest = name.partition(":")
-        if kind == "pin":
+        if kind in ("pin", "related"):
             return self.subject(rest)
         if kind == "source":
             followed = self.state.feeds.get(int(rest))
@@ -54,8 +62,7 @@ class Labels:
 
     def chip(self, name: str) -> str:
         subject = shortened(self.subject(name), 32)
-        forms = {"source": "via {}", "author": "by {}", "topic": "#{}", "pin": "must-read: {}"}
-        return (forms | dict.fromkeys(_NEAR, "like “{}”")).get(kind_of(name), "{}").format(subject)
+        return _CHIPS.get(kind_of(name), "{}").format(subject)
 
     def articles(self, name: str) -> str:
         """Completes "articles …": about “telescope”, from example.org."""
@@ -109,6 +116,8 @@ class Labels:
         kind, _, rest = name.partition(":")
         if kind == "pin":
             return f"You made articles {self.articles(rest)} must-reads"
+        if kind == "related":
+            return f"“{self.subject(name)}” appears alongside subjects that you read"
         if kind in _NEAR:
             lessons = self.state.lessons
             done = set(lessons["kind"][lessons["article"] == int(rest)].tolist())

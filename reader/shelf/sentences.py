@@ -20,6 +20,9 @@ def chips(card: Card) -> list[Term]:
     """The largest terms in the card's favour, then freshness. Reasons that arrive later do not move them."""
     terms = card.why["terms"]
     favourable = [term for term in terms if term["value"] >= NOTICEABLE and term["key"] != "freshness"]
+    # Titles make long chips, so only the most similar article gets one.
+    for term in [term for term in favourable if kind_of(term["key"]) == "similar"][1:]:
+        favourable.remove(term)
     fresh = [
         term
         for term in terms

@@ -85,14 +85,15 @@ def test_an_event_moves_its_articles_weights_only_its_own_way(seed, kind):
 
 @seeded
 @given(seeds)
-def test_adjusting_a_feature_changes_that_term_and_no_other(seed):
+def test_adjusting_a_feature_changes_its_terms_and_no_others(seed):
     world = World(seed)
     profile, feature = world.profile(), world.chance.choice(world.table[world.table > 0])
     key = world.vocabulary.names[feature].lower()
     before, after = score(world.articles, profile), score(world.articles, profile, {key: -9.0})
     for row in range(world.size):
-        pressed = {key: -9.0} if feature in world.table[row] else {}
-        assert world.terms(after, row) == world.terms(before, row) | pressed
+        expected = world.terms(before, row) | ({key: -9.0} if feature in world.table[row] else {})
+        expected.pop(f"related:{key}", None)  # an unwanted word no longer counts for its company
+        assert world.terms(after, row) == expected
 
 
 def test_a_favourite_busy_feed_cannot_fill_the_front_page():

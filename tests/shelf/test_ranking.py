@@ -103,3 +103,16 @@ def test_the_differences_between_two_cards_add_up(user, feeds):
     events.record(user, article("The violin of alder2"), "saved")
     first, *_, last = shelf(user).values()
     assert abs(sum(each.value for each in differences(first, last)) - (first.score - last.score)) < 1e-9
+
+
+def test_without_a_model_a_new_keyword_counts_for_the_company_it_keeps(user, feeds):
+    follow(user, "sky", ["A comet", "The comet and the quasar", "A quasar flares"])
+    events.record(user, article("A comet"), "saved")
+    related = terms(shelf(user)[article("A quasar flares")])["related:kw:quasar"]
+    assert related["label"] == "“quasar” appears alongside subjects that you read"
+    teach(user, "related:kw:quasar", "less")
+    assert (
+        terms(shelf(user)[article("A quasar flares")])["related:kw:quasar"]["value"] == related["value"] / 2
+    )
+    teach(user, "kw:quasar", "less")
+    assert "related:kw:quasar" not in terms(shelf(user)[article("A quasar flares")])

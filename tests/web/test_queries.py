@@ -40,11 +40,11 @@ def test_no_page_queries_row_by_row(signed_in, user, each):
         for pk in feed.articles.order_by("pk").values_list("pk", flat=True)[: each // 5]:
             events.record(user, pk, "read")
             events.record(user, pk, "saved")
-    events.record(user, article("The chess of birch7"), "saved")
+    events.record(user, article("The violin of birch2"), "saved")
     catch_up(user.pk)
     found = {}
     for path in QUERIES:
-        address = path.format(article=article("The chess of alder7"), card=Card.objects.earliest("rank").pk)
+        address = path.format(article=article("The violin of coast2"), card=Card.objects.earliest("rank").pk)
         assert signed_in.get(address).status_code == 200
         with CaptureQueriesContext(connection) as queries:
             signed_in.get(address)
