@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: run test install lint
+.PHONY: run test install lint pin
 
 run: install
 	$(BIN)/whyshelf serve
@@ -17,11 +18,17 @@ lint: .venv/installed-dev
 	WHYSHELF_DATA_DIR=.mypy_cache/data $(BIN)/mypy
 	$(BIN)/lint-imports
 
+# After a change of dependencies in pyproject.toml. Needs uv; `make pin PIN=--upgrade` takes newer versions.
+COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+pin:
+	$(COMPILE) $(PIN) --output-file requirements.txt
+	$(COMPILE) $(PIN) --extra dev --constraints requirements.txt --output-file tests/requirements.txt
+
 .venv/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -r requirements.txt -e .
 	touch $@
 
-.venv/installed-dev: .venv/installed
-	$(BIN)/pip install --quiet -r requirements.txt -e '.[dev]'
+.venv/installed-dev: .venv/installed tests/requirements.txt
+	$(BIN)/pip install --quiet -r tests/requirements.txt -e '.[dev]'
 	touch $@

@@ -34,6 +34,7 @@ class Installation:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.command = command or [str(Path(sys.executable).with_name("whyshelf"))]
         self.env = os.environ | {"WHYSHELF_DATA_DIR": str(self.folder / "data"), "DATABASE_URL": ""} | env
+        self.env.pop("DJANGO_SETTINGS_MODULE", None)
 
     def attempt(self, *args):
         command = [*self.command, *map(str, args)]

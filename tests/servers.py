@@ -5,7 +5,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from glob import glob
 
 import psycopg
@@ -46,6 +46,14 @@ class _Server:
         self.process.send_signal(self.crash)
         self.process.wait()
 
+    @contextmanager
+    def away(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
 
 class PostgreSQL(_Server):
     user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
@@ -64,7 +72,7 @@ class PostgreSQL(_Server):
         return [program("postgres"), "-D.", "-h127.0.0.1", f"-p{self.port}", f"-k{self.folder}"]
 
     def rows(self, query):
-        with psycopg.connect(self.url) as connection:
+        with psycopg.connect(self.url, autocommit=True) as connection:
             cursor = connection.execute(query)
             return cursor.fetchall() if cursor.description else []
 

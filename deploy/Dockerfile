@@ -1,0 +1,11 @@
+FROM python:3.11-slim
+COPY requirements.txt /src/
+RUN pip install --no-cache-dir -r /src/requirements.txt
+COPY . /src
+RUN pip install --no-cache-dir --no-deps /src \
+    && useradd --create-home whyshelf \
+    && install -d -o whyshelf -m 700 /data
+USER whyshelf
+WORKDIR /data
+ENV WHYSHELF_DATA_DIR=/data HF_HOME=/data/models
+CMD ["whyshelf", "serve", "--host", "0.0.0.0"]
