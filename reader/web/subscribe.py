@@ -6,6 +6,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from reader.errors import Refusal
+from reader.feeds import opml
 from reader.feeds.address import without_credentials
 from reader.ingest.subscriptions import export_opml, find_feeds, import_opml, subscribe
 from reader.shelf.wording import count
@@ -16,8 +17,6 @@ from reader.web.request import Request, text
 from reader.web.scope import folders_of
 from reader.web.starters import STARTERS
 from reader.web.uploads import uploaded
-
-LARGEST_OPML = 20_000_000
 
 
 def add(request: Request) -> HttpResponse:
@@ -48,7 +47,7 @@ def add(request: Request) -> HttpResponse:
 
 @require_POST
 def upload(request: Request) -> HttpResponse:
-    report = import_opml(request.user, uploaded(request, LARGEST_OPML).read())
+    report = import_opml(request.user, uploaded(request, opml.MAX_BYTES).read())
     wake(refresh_due)
     return render(request, "imported.html", {"report": report, "here": "/feeds/"})
 

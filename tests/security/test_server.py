@@ -115,7 +115,7 @@ def test_a_readers_file_is_taken_up_to_its_own_limit(ask, signed_in):
         return ask("/feeds/import/", f"{part}{opml}\r\n--b--\r\n", headers).text
 
     assert "Refused: 1" in upload(3_000_000)
-    assert "larger than the limit" in upload(21_000_000)
+    assert "larger than the limit" in upload(11_000_000)
 
 
 def test_pages_are_served_while_images_hang(installation, ask, signed_in, site):
