@@ -5,6 +5,8 @@ import os
 from celery import Celery, signals
 from django.conf import settings
 
+from reader.memory import share_one_heap
+
 # Without this line first, an installed copy serves pages and silently discards every task.
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reader.settings")
 
@@ -13,7 +15,7 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 
 
 @signals.celeryd_init.connect
-def require_redis(**signal: object) -> None:
-    """Sent only by the `celery` command, whose worker would otherwise wait for ever on a queue of its own."""
-    if not settings.REDIS_URL:
+def prepare_separate_worker(**signal: object) -> None:
+    share_one_heap()
+    if not settings.REDIS_URL:  # it would wait for ever on a queue of its own
         raise SystemExit("A separate worker needs REDIS_URL. Without it, `whyshelf serve` does this work.")

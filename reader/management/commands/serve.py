@@ -12,6 +12,7 @@ from waitress import create_server
 
 from reader.errors import Refusal
 from reader.management import base
+from reader.memory import share_one_heap
 from reader.models import User
 from reader.web.uploads import LARGEST_UPLOAD
 from reader.web.welcome import welcome_path
@@ -32,6 +33,7 @@ class Command(base.Command):
     def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
         if demo != settings.DEMO:
             raise Refusal("Write --demo in full, and leave WHYSHELF_DEMO unset.")
+        share_one_heap()
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0)
