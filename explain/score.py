@@ -10,6 +10,8 @@ from explain.learn import Profile
 from explain.terms import SCALED, Column, Terms, kind_of
 
 FRESHNESS, FRESHNESS_HALF_LIFE_HOURS = 1.5, 24
+# Freshness is gone in days, and taste outweighs it: without this, the best of the backlog would never leave.
+AGE, AGE_FROM_HOURS, AGE_HALF_LIFE_HOURS = -4.0, 3 * 24, 7 * 24
 KEYWORD_SLOTS = 6
 MUST_READ = 20.0  # more than taste can add
 RARE, RARE_HALF_LIFE_HOURS = 0.8, 7 * 24
@@ -50,9 +52,11 @@ def score(
     rarity = np.log(np.clip(articles.pauses, RARE_FROM_DAYS, RARE_FULL_DAYS) / RARE_FROM_DAYS)
     rare = RARE * rarity / np.log(RARE_FULL_DAYS / RARE_FROM_DAYS)
     freshness = FRESHNESS * adjustments.get("freshness", 1)
+    aged = (1 - _fading(articles.hours - AGE_FROM_HOURS, AGE_HALF_LIFE_HOURS)) * np.isfinite(articles.hours)
     return Terms(
         [
             Column("freshness", freshness * _fading(articles.hours, FRESHNESS_HALF_LIFE_HOURS)),
+            Column("age", AGE * adjustments.get("age", 1) * aged),
             Column("rare", rare * adjustments.get("rare", 1) * _fading(articles.hours, RARE_HALF_LIFE_HOURS)),
             *_learned(articles, profile.weights, adjusted),
             *_similar(articles, adjustments),

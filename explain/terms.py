@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 # These differ from card to card, so adjusting one scales it. Any other adjustment is the term's value.
-SCALED = ("freshness", "variety", "rare", "different", "similar", "unlike", "related", "pin")
+SCALED = ("freshness", "age", "variety", "rare", "different", "similar", "unlike", "related", "pin")
 
 
 def kind_of(key: str) -> str:

@@ -12,7 +12,7 @@ from explain.score import Articles
 from explain.terms import Column, Terms
 
 FRONT_PAGE = 25
-VARIETY_STEP, VARIETY_STEPS = 0.6, 15
+VARIETY_STEP, VARIETY_STEPS, LEAD_KEPT = 0.2, 15, 0.7
 DIFFERENT_PLACE, DIFFERENT_WITHIN_HOURS = 12, 7 * 24
 
 
@@ -36,10 +36,12 @@ def arrange(
     profile: Profile,
     adjustments: Mapping[str, float] = {},
     lots: np.ndarray | None = None,
+    must_reads: np.ndarray | None = None,
 ) -> Arrangement:
     """Order the candidates' rows, which come in the order that breaks ties.
 
     `lots` gives each article an arbitrary number; the eligible one with the lowest is "something different".
+    The rows in `must_reads` are never lowered for variety.
     """
     scores = terms.scores()
     order = best_first(scores, candidates)
@@ -49,7 +51,13 @@ def arrange(
     feeds = int((stronger[SOURCE, order] == 0).sum())
     fair_share = max(2, math.ceil(FRONT_PAGE / max(feeds, 1)))
     excess = np.clip(stronger.max(axis=0) + 1 - fair_share, 0, VARIETY_STEPS)
-    variety = -VARIETY_STEP * adjustments.get("variety", 1) * excess
+    if must_reads is not None:
+        excess[must_reads] = 0
+    # A fixed step alone would let a feed that is liked enough flood the page, so its lead shrinks too.
+    front = order[excess[order] == 0][:FRONT_PAGE]
+    lead = np.maximum(scores - scores[front].min(initial=np.inf), 0)
+    lost = (1 - LEAD_KEPT ** np.arange(VARIETY_STEPS + 1))[excess]
+    variety = -(VARIETY_STEP * excess + lost * lead) * adjustments.get("variety", 1)
     scores += variety
     order = best_first(scores, candidates)
 

@@ -12,7 +12,7 @@ LONGEST = 300
 FEATURES = ("kw", "outlet", "source", "author", "topic", "phrase")
 _FEATURE = r"(kw|outlet|author|topic|phrase):\S[^\x00-\x1f\ud800-\udfff]*|source:[1-9][0-9]{0,17}"
 KEY = re.compile(
-    rf"freshness|variety|rare|different|(similar|unlike):[1-9][0-9]{{0,17}}|(pin:|related:(?=kw:))?({_FEATURE})"
+    rf"freshness|age|variety|rare|different|(similar|unlike):[1-9][0-9]{{0,17}}|(pin:|related:(?=kw:))?({_FEATURE})"
 )
 
 

@@ -17,8 +17,9 @@ VERBS = {"saved": "saved", "liked": "liked", "shared": "shared", "read": "opened
 _PREPOSITIONS = {"outlet": "from", "source": "in", "author": "by", "topic": "filed under", "phrase": "with"}
 _PLAIN = {
     "freshness": "freshness",
+    "age": "age",
     "variety": "variety",
-    "rare": "rarely posts",
+    "rare": "feeds that rarely post",
     "different": "something different",
 }
 _NEAR = ("similar", "unlike")
@@ -29,7 +30,7 @@ _CHIPS = {
     "pin": "must-read: {}",
     "related": "related: {}",
 }
-_CHIPS |= dict.fromkeys(_NEAR, "like “{}”")
+_CHIPS |= dict.fromkeys(_NEAR, "like “{}”") | {"rare": "rarely posts"}
 FAINT = 0.6  # with a short history, even the nearest article may be far
 
 
@@ -81,6 +82,8 @@ class Labels:
         if name == "freshness":
             verb = "Published" if self.state.corpus.articles["dated"][row] else "First seen"
             return f"{verb} {span(ranking.articles.hours[row] * 3600)} ago"
+        if name == "age":
+            return f"No longer news, after {span(ranking.articles.hours[row] * 3600)}"
         if name == "rare":
             feed = self.subject(f"source:{self.state.corpus.articles['feed'][row]}")
             days = round(ranking.articles.pauses[row])

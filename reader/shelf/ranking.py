@@ -41,7 +41,13 @@ class Ranking:
         candidates = corpus.newest_first[wanted[corpus.newest_first]]
         # Drawn from dates rather than ids, so that a restored copy draws the same lot.
         lots = (published + state.now.toordinal()) * 2654435761 % 2**32
-        arranged = arrange(self.articles, terms, candidates, state.profile, state.adjustments, lots)
+        pinned = (
+            rows for key, rows in matches.items() if kind_of(key) == "pin" and state.adjustments[key] >= 1
+        )
+        must_reads = np.concatenate([candidates[:0], *pinned])
+        arranged = arrange(
+            self.articles, terms, candidates, state.profile, state.adjustments, lots, must_reads
+        )
         self.terms, self.scores = arranged.terms, arranged.scores
         self.order, self.stronger = arranged.order, arranged.stronger
 

@@ -15,6 +15,7 @@ from reader.shelf.labels import Labels
 ACTIONS = ("less", "more", "mute", "reset", "pin")
 STEP = 0.5
 LARGEST_FACTOR = 64
+PENALTIES = ("unlike", "age")  # below zero, so "less like this" has to make them larger
 
 
 @dataclass(frozen=True)
@@ -94,8 +95,7 @@ def _pressed(key: str, action: str, value: float | None, learned: float) -> floa
     if action in ("pin", "mute"):
         return float(action == "pin")
     factor = 1 if value is None else value
-    # A disliked article's term is below zero, so "less like this" has to make it larger.
-    if (action == "less") != (kind_of(key) == "unlike"):
+    if (action == "less") != (kind_of(key) in PENALTIES):
         return factor / 2
     return min(factor * 2 or STEP, LARGEST_FACTOR)
 
@@ -126,5 +126,7 @@ def _message(labels: Labels, key: str, action: str) -> str:
         return f"{verb.get(action, 'Back to what was learned of')} articles {labels.articles(key)}."
     if kind_of(key) == "pin" and action == "reset":
         return f"Articles {labels.articles(key.removeprefix('pin:'))} are no longer must-reads."
+    if key == "age" and action in ("less", "more"):
+        return f"{'Fewer' if action == 'less' else 'More'} old articles."
     amount = {"less": "Less", "more": "More", "mute": "No", "reset": "The usual"}[action]
-    return f"{amount} weight on {labels.chip(key)}."
+    return f"{amount} weight on {labels.chip(key) if ':' in key else labels.subject(key)}."

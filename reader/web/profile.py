@@ -75,7 +75,8 @@ def freshness(request: Request) -> HttpResponse:
         factor = -1
     if not 0 <= factor <= teaching.LARGEST_FACTOR:
         raise Refusal("Choose one of the amounts in the list.")
-    teaching.restore(request.user, teaching.Setting("freshness", None if factor == 1 else factor, []))
+    for key in ("freshness", "age"):
+        teaching.restore(request.user, teaching.Setting(key, None if factor == 1 else factor, []))
     return done(request, "Saved.")
 
 

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -96,7 +97,8 @@ def test_adjusting_a_feature_changes_its_terms_and_no_others(seed):
         assert world.terms(after, row) == expected
 
 
-def test_a_favourite_busy_feed_cannot_fill_the_front_page():
+@pytest.mark.parametrize("adjustments", [{}, {"source:0": 30.0}])
+def test_a_favourite_busy_feed_cannot_fill_the_front_page(adjustments):
     vocabulary = Vocabulary()
     feeds = [0] * 200 + list(range(1, 21)) * 10
     table = vocabulary.pack([[f"source:{feed}", f"outlet:{feed}.example"] for feed in feeds])
@@ -104,6 +106,6 @@ def test_a_favourite_busy_feed_cannot_fill_the_front_page():
     history = History(np.arange(40), np.full(40, 4.0), np.zeros(40))
     profile = learn(table, counts, vocabulary.namespaces(), history, similar=False)
     articles = Articles(vocabulary, table, np.zeros(400), np.zeros(400))
-    order = arrange(articles, score(articles, profile), np.arange(40, 400), profile).order
+    order = arrange(articles, score(articles, profile, adjustments), np.arange(40, 400), profile).order
     assert feeds[order[0]] == 0
     assert sum(feeds[row] == 0 for row in order[:FRONT_PAGE]) <= FRONT_PAGE // 2

@@ -35,7 +35,7 @@ def test_an_undated_article_does_not_claim_a_date(user):
 
 def test_ties_go_to_the_newer_article(user):
     follow(user, "alder", ["Newer", "Middle", "Older"], hours_apart=10_000)
-    assert {card.score for card in shelf(user).values()} == {0}
+    assert {card.score for card in shelf(user).values()} == {-4}
     assert list(shelf(user)) == [article("Newer"), article("Middle"), article("Older")]
 
 
@@ -116,3 +116,14 @@ def test_without_a_model_a_new_keyword_counts_for_the_company_it_keeps(user, fee
     )
     teach(user, "kw:quasar", "less")
     assert "related:kw:quasar" not in terms(shelf(user)[article("A quasar flares")])
+
+
+def test_a_backlog_on_a_liked_subject_gives_way_to_the_days_news(user, feeds):
+    old = follow(user, "archive", ["A violin", "The violin", "That violin"], hours_apart=24 * 60)
+    for pk in old.articles.order_by("pk").values_list("pk", flat=True)[:2]:
+        events.record(user, pk, "saved")
+    card = shelf(user)[article("A violin")]
+    assert terms(card)["age"]["label"] == "No longer news, after 2 months"
+    assert terms(card)["age"]["rank_without"] < card.rank
+    teach(user, "age", "less")
+    assert terms(shelf(user)[card.article_id])["age"]["value"] < terms(card)["age"]["value"]
