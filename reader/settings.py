@@ -139,6 +139,7 @@ CELERY_WORKER_POOL = "threads"  # tasks mostly wait, and start processes of thei
 CELERY_WORKER_CONCURRENCY = 12  # the scheduled tasks can hold ten (see tasks.base); the rest explain
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1 if REDIS_URL else 0
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # affects none; unset, it warns
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "reader.tasks.beat:Scheduler"
 _EVERY_SECONDS = {

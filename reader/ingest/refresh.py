@@ -1,6 +1,8 @@
 """Fetches feeds on threads and parses them in child processes, while this thread alone uses the database."""
 
 import logging
+import math
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -39,13 +41,19 @@ class Outcome:
     checked: int = 0
     new: int = 0
     edited: int = 0
+    left: int = 0  # still due when time ran out
     failed: list[tuple[Feed, str]] = field(default_factory=list)
 
 
 def refresh(
-    feeds: QuerySet[Feed] | None = None, progress: Callable[[int, int], None] | None = None
+    feeds: QuerySet[Feed] | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    seconds: float = math.inf,
 ) -> Outcome:
-    """Refresh the feeds that are due or, whatever their schedule and lease, those given."""
+    """Refresh the feeds that are due or, whatever their schedule and lease, those given.
+
+    Once `seconds` have passed, a feed that finishes makes way for no other.
+    """
     feeds = leases.wanted(leases.due() if feeds is None else feeds)
     outcome = Outcome()
     if feeds.exists():
@@ -54,10 +62,11 @@ def refresh(
             Children() as children,
             closing(_Run(lease, children, outcome)) as run,
         ):
-            for _ in run.finishing():
+            for _ in run.finishing(time.monotonic() + seconds):
                 outcome.checked += 1
                 if progress:
                     progress(outcome.checked, len(lease.feeds))
+        outcome.left = len(lease.feeds) - outcome.checked
     if Article.objects.filter(story=None).exists():  # new, or left so by a crash
         from reader.ingest.stories import group_stories  # which loads numpy
 
@@ -73,7 +82,7 @@ class _Run:
     def close(self) -> None:
         self.threads.shutdown(wait=False)
 
-    def finishing(self) -> Iterator[None]:
+    def finishing(self, deadline: float) -> Iterator[None]:
         """Do the work, yielding as each feed is finished."""
         waiting: dict[str | None, deque[Feed]] = {}
         for feed in self.lease.feeds:
@@ -98,6 +107,8 @@ class _Run:
                 continue
             except StopIteration:
                 turns.append(hosts.pop(steps))
+                if time.monotonic() > deadline:
+                    turns.clear()
                 yield
             else:
                 start().add_done_callback(partial(resume, steps))

@@ -12,12 +12,16 @@ from reader.ingest.retention import purge
 from reader.tasks.shelf import rank_outdated
 from reader.tasks.wake import wake
 
+RUN_SECONDS = 60  # then the feeds that are left go to whichever worker is free
+
 log = logging.getLogger(__name__)
 
 
 @app.task(at_once=3)  # so that a slow publisher does not hold up a feed that has just been added
 def refresh_due() -> None:
-    outcome = refresh()
+    outcome = refresh(seconds=RUN_SECONDS)
+    if outcome.left:
+        wake(refresh_due)
     for feed, error in outcome.failed:
         # Not by its whole address, which may hold a token.
         log.warning("Feed %s at %s failed: %s", feed.pk, urlsplit(feed.url).hostname, error)
