@@ -26,6 +26,7 @@ def soak(whyshelf: Installation, minutes: int) -> bool:
     newsroom.publish(WINDOW, over_hours=72)
     (opml := whyshelf.folder / "feeds.opml").write_text(publishers.opml())
     whyshelf.with_owner().run("import_opml", opml)
+    whyshelf.run("refresh")
     traffic, chance = Traffic(), random.Random(1)
     with whyshelf.serving() as server:
         client, start = Client(server.base).log_in("ada", PASSWORD), time.monotonic()
