@@ -18,7 +18,9 @@ DATA_DIR = Path(os.environ.get("WHYSHELF_DATA_DIR") or platformdirs.user_data_di
 if DEMO:
     DATA_DIR /= "demo"
     os.environ.update(DATABASE_URL="", REDIS_URL="", WHYSHELF_BASE_URL="")
-_DATABASE = variable("DATABASE_URL", environment.database, {}, "like postgres://user:password@host:5432/name")
+_DATABASE = variable(
+    "DATABASE_URL", environment.database, None, "like postgres://user:password@host:5432/name"
+)
 REDIS_URL = variable("REDIS_URL", environment.redis_url, "", "like redis://host:6379/0")
 BASE_URL = variable(
     "WHYSHELF_BASE_URL", environment.origin, "", "like https://news.example.org, with no path"
@@ -114,7 +116,7 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
         "init_command": "PRAGMA journal_mode=WAL",
     }
 else:
-    _DATABASE["OPTIONS"] = {"connect_timeout": 5} | _DATABASE.get("OPTIONS", {})
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 _REDIS_TIMEOUTS = {"socket_connect_timeout": 0.5, "socket_timeout": 2}
 CACHES = {
     "default": {
