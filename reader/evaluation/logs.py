@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
+import msgspec
 import numpy as np
-import orjson
 
 from explain.learn import EVENT_WEIGHTS, History
 from reader.errors import Refusal
@@ -104,8 +104,8 @@ def _parsed(line: str, parse: Callable[[Record], T], where: str) -> T:
     if len(line) == LONGEST_LINE:
         raise Refusal(f"{where} is longer than {LONGEST_LINE >> 20} million characters.")
     try:
-        return parse(orjson.loads(line))
-    except orjson.JSONDecodeError as error:
+        return parse(msgspec.json.decode(line))
+    except msgspec.DecodeError as error:
         raise Refusal(f"{where} is not JSON.") from error
     except KeyError as error:
         raise Refusal(f"{where} has no “{error.args[0]}”.") from error

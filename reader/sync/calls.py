@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, wraps
 from typing import Any
 
-import orjson
+import msgspec
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
@@ -61,7 +61,7 @@ def endpoint(answer: Callable[..., Json | HttpResponse | None]) -> View:
         except Refusal as refusal:
             return text(str(refusal), 400)
         if isinstance(result, dict):
-            return HttpResponse(orjson.dumps(result), content_type="application/json")
+            return HttpResponse(msgspec.json.encode(result), content_type="application/json")
         return result or text("OK")
 
     return sessionless(view)

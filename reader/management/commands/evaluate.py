@@ -1,8 +1,8 @@
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
-import orjson
 from django.core.management.base import CommandParser
 
 from reader.errors import Refusal
@@ -36,7 +36,7 @@ class Command(base.Command):
         replay = Replay(log.entries, self._vectors(name, log.entries) if name else None)
         taste, with_variety = zip(*map(replay, log.cases), strict=True)
         if scores:
-            scores.write_bytes(b"".join(orjson.dumps(case.tolist()) + b"\n" for case in taste))
+            scores.write_bytes(b"".join(msgspec.json.encode(case.tolist()) + b"\n" for case in taste))
         rankings = {
             "Whyshelf": taste,
             "Whyshelf with variety": with_variety,
