@@ -10,6 +10,7 @@ from reader.feeds.zones import zone
 
 MONTHS = "january february march april may june july august september october november december"
 ENGLISH = {name[:length]: number for number, name in enumerate(MONTHS.split(), 1) for length in (3, 4, 9)}
+WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 LANGUAGES = "ar bg ca cs da de el es et fi fr he hi hr hu id it lt lv nb nl pl pt ro ru sk sl sr sv tr uk"
 
 ISO = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:?\d\d)|\d{8}T\d{6}(?:Z|[+-]\d{4})?")
@@ -87,6 +88,11 @@ def _day(text: str, language: str) -> date | None:
         return date(*map(int, reversed(found.groups())))
     if found := YEAR_LAST.search(text):
         a, b, year = int(found[1]), int(found[3]), int(found[4])
+        if a <= 12 and b <= 12:  # Drupal puts the month first whatever the language, but names the weekday
+            days = date(year, a, b), date(year, b, a)
+            named = {day for day in days if text.startswith(WEEKDAYS[day.weekday()])}
+            if len(named) == 1:
+                return named.pop()
         if b > 12 or (a <= 12 and found[2] != "." and language == "en-us"):
             return date(year, a, b)
         day_first = a > 12 or a == b or found[2] == "." or language not in ("", "en", "en-ca", "en-ph")

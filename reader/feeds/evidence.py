@@ -31,6 +31,7 @@ RULES = [
         "own_guid title text",
         "own_guid title undated",
         "own_guid linkless undated",
+        "own_guid own_text calm",
         # Edited, with a GUID that is missing or shared.
         "guid link title date",
         "guid link own_date",
@@ -44,6 +45,7 @@ RULES = [
         "own_link title date",
         "own_link date own_text",
         "own_link own_text undated",
+        "own_link own_text calm",
         "own_link title imported",
         "own_link title undated upheaval",
         "link own_title date upheaval",
@@ -53,9 +55,10 @@ RULES = [
         "title own_date own_text",
         "title date text upheaval",
         "own_date own_text",
-        "own_title own_date upheaval",
+        "own_title own_date",
         "own_title own_text undated upheaval",
         "own_title own_text moved",
+        "own_title text undated moved",
     )
 ]
 
@@ -85,7 +88,7 @@ def pairs(
     moved = upheaval and len(familiar) > max(1, min(len(entries), len(known)) / 2)
 
     # A circumstance of one side is always true of the other, so that the two can agree on it.
-    feed = {"upheaval": upheaval, "moved": moved}
+    feed = {"upheaval": upheaval, "calm": not upheaval, "moved": moved}
     return _match(
         {n: _facts(e, common, undated=not e.date, imported=True, **feed) for n, e in enumerate(entries)},
         {n: _facts(a, common, undated=True, imported=n in imported, **feed) for n, a in related.items()},

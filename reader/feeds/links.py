@@ -10,7 +10,8 @@ TRACKING = re.compile(
     r"(?:utm_\w+|mtm_\w+|pk_(?:campaign|kwd|keyword|medium|source|content)|at_(?:medium|campaign|custom\d)"
     r"|ns_(?:mchannel|source|campaign|linkname|fee)|mc_[ce]id|_hs(?:enc|mi)|__hs(?:sc|tc|fp)|hsctatracking"
     r"|(?:fb|g|d|y|ms|tw|tt|ys)cl(?:k)?id|[gw]braid|igshid|mkt_tok|vero_(?:id|conv)|oly_(?:anon|enc)_id"
-    r"|wt_z?mc|wt\.mc_id|xtor|wprss|ncid|_openstat|ck_subscriber_id|ml_subscriber(?:_hash)?)(?:=|$)",
+    r"|wt_z?mc|wt\.mc_id|xtor|wprss|ncid|ocid|smid|srsltid|_g[al]|itm_\w+|hsa_\w+|at_link_\w+"
+    r"|_openstat|ck_subscriber_id|ml_subscriber(?:_hash)?)(?:=|$)",
     re.I,
 )
 UNSEEN = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
@@ -24,7 +25,8 @@ def absolute(address: str, base: str) -> str:
     if not address or len(address) > LONGEST:
         return ""
     try:
-        address = f"https://{address}" if address.startswith("www.") else address
+        if address.startswith("www.") or base.split("/", 3)[2:3] == [address.partition("/")[0]]:
+            address = f"https://{address}"  # a host without its scheme
         address = address if WEB.match(address) else urljoin(base, address)
         host = urlsplit(address).hostname
     except ValueError:

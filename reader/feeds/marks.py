@@ -17,6 +17,9 @@ class Marks(NamedTuple):
 
 
 def marks(guid: str, link: str, title: str, date: datetime | None, fingerprint: int) -> Marks:
+    page, _, place = guid.rpartition("#")
+    if page and page == link and place.isdecimal() and len(place) < 3:
+        guid = link  # the BBC adds the item's place in the list, which changes
     return Marks(_bare(guid), _bare(link), title, date, fingerprint)
 
 
@@ -36,9 +39,11 @@ def repeats(entries: list[Marks], others: list[Marks]) -> set[int]:
         twin = earlier.setdefault((guid, link, title), entry)
         # A GUID and link that are used more than twice are placeholders, not one article in two versions.
         revised = twin is not entry and (guid or link) and uses[guid, link] == 2
-        if (link, title, date, text) in seen or (revised and _versions(twin, entry, len(uses) > 1)):
+        # One article may be linked once from each of its sections.
+        copies = {(name, title, date, text) for name in (link, guid if guid and text else link)}
+        if copies & seen or (revised and _versions(twin, entry, len(uses) > 1)):
             found.add(place)
-        seen.add((link, title, date, text))
+        seen |= copies
     return found
 
 

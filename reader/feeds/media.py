@@ -7,7 +7,8 @@ from reader.feeds.links import absolute
 from reader.feeds.markup import TAG_END, attributes
 
 MEDIA = re.compile(
-    rf"<(?P<name>img|source|video|iframe|embed)(?=[\s/]){TAG_END}(?:[^<]*+</iframe>)?|</?noscript>", re.I
+    rf"<(?P<name>img|source|audio|video|iframe|embed)(?=[\s/]){TAG_END}(?:[^<]*+</iframe>)?|</?noscript>",
+    re.I,
 )
 LAZY = {
     "src": ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-echo"),
@@ -21,7 +22,10 @@ TRACKER = re.compile(
     r"|scorecardresearch\.com|quantserve\.com|met\.vgwort\.de)/)|/(?:matomo|piwik)\.php|/npr-rss-pixel"
 )
 HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden|(?<![\w-])(?:width|height):\s*[01]px")
-PLACEHOLDER = re.compile(r"^data:|/(?:blank|spacer|pixel|transparent|1x1)\.(?:gif|png)$")
+PLACEHOLDER = re.compile(
+    r"^data:|/(?:blank|spacer|pixel|transparent|1x1|gr[ae]y|loading|(?:lazy[_-]?)?placeholder)\.(?:gif|png|svg)$"
+)
+SPARE = re.compile(r"data-(?:.*src|.*url|orig.*file|orig|lazyload)")  # each script has its own name
 YOUTUBE = re.compile(r"https?://(?:www\.)?youtube(?:-nocookie)?\.com/embed/(?!videoseries)([\w-]{11})\b.*")
 CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+(?=\s|$)|\s*+([^,]*+))")
 PICTURE = re.compile(r"<(?P<name>img|video) " + TAG_END)
@@ -41,7 +45,11 @@ def unscripted(markup: str, base: str) -> str:
             del given["src"]
         given |= lazy
         if name == "img" and not given.get("src"):
-            given["src"] = next((address for address, _ in candidates(given.get("srcset", ""))), "")
+            spare = [address for address, _ in candidates(given.get("srcset", ""))]
+            spare += [address for key, address in given.items() if SPARE.fullmatch(key)]
+            given["src"] = next(filter(None, spare), "")
+        if given.get("srcset") and _is_pixel(given):  # Next.js leaves the size to a style sheet
+            given = {key: value for key, value in given.items() if key not in ("width", "height")}
         address = absolute(given.get("src", ""), base)
         if name in ("img", "iframe", "embed"):
             # A lazy image is often hidden until it loads, and followed by a copy in <noscript>.

@@ -17,6 +17,7 @@ from reader.feeds.xmlfeed import parse_xml
 
 WEB_PAGE = re.compile(rb"<(?:!doctype\s+html|html|head|body)\b", re.I)
 LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{2,8}){0,3}\b")
+BYLINE = re.compile(r"^(?:By|by|BY):? ")
 UNTITLED = "Untitled"
 MOST = 50  # authors, categories or enclosures of one article
 
@@ -52,7 +53,7 @@ def clean(item: Item) -> Entry:
         guid=printable(draft.guid).strip(),
         link=draft.link,
         title=line(draft.title, 500) or shorten(text, 100) or shorten(draft.link, 100) or UNTITLED,
-        author=shorten(", ".join(_names(draft.authors)), 300),
+        author=shorten(", ".join(_names([BYLINE.sub("", name) for name in draft.authors])), 300),
         categories=_names(draft.categories),
         published=next(filter(None, (read_date(date, language) for date in draft.dates)), None),
         content=content,

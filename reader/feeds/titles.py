@@ -5,12 +5,15 @@ import re
 from reader.feeds.markup import printable, unescape
 
 STYLING = re.compile(
-    r"<(/?)(a|abbr|b|big|cite|code|del|div|em|font|h[1-6]|i|ins|mark|p|q|s|small|span|strong|sub|sup|tt|u)"
+    r"<(/?)(a|abbr|b|big|cite|code|del|div|em|font|h[1-6]|i|ins|mark|p|q|s|small|span|strong|sub|sup|tt|u"
+    r"|bdi|bold|center|inf|italic|kbd|nobr|sc|scp|strike|time|var|mml:\w+)"
     r"(?:\s[^<>=]*+=[^<>]*+)?>",
     re.I,
 )
 # A spaced, bare <br> is being talked about.
-BREAK = re.compile(r"(?<=\S)<br>|<br>(?=\S)|<br ?/>|<img\s[^<>=]*+=[^<>]*+>", re.I)
+BREAK = re.compile(
+    r"(?<=\S)<br>|<br>(?=\S)|<br ?/>|<img\s[^<>=]*+=[^<>]*+>|(?<=</p>)(?=<)|(?<=</div>)(?=<)", re.I
+)
 WRAPPER = re.compile(r"<!\[CDATA\[(.*)\]\]>", re.S)
 
 

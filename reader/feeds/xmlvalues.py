@@ -35,6 +35,8 @@ LISTS = {
     "category": ("category", "atom:category", "dc:subject"),
 }
 MARKUP = re.compile(r"</[a-zA-Z]\w*>|<(?:br|img|p|hr)\b")
+# Tags left open, as against the "vector<int>" and "a<b" of plain text.
+OPENING = re.compile(r"<(?:[!/]|[\w:-]++\s[^<>=]*+=|(?:[biup]|[bh]r|li|div|em|strong|span|pre)\s*+/?>)", re.I)
 
 
 class Values:
@@ -50,7 +52,9 @@ class Values:
                 given = {key.lower(): value.strip() for key, value in child.items()}
                 if "href" in given and "xml:base" in given:
                     given["href"] = absolute(given["href"], rebased(base, child))
-                reader.element(name, given, text_in(child))
+                if given.get("rel") == "enclosure":
+                    given.setdefault("type", "")  # or feedparser calls it a web page
+                reader.element(name, given, text_in(child).replace("&#038;", "&"))  # WordPress, inside CDATA
         for name in filter(fields.all, AUTHORS):
             if not reader.found("authors"):
                 for person in filter(None, map(_person, fields.all(name))):
@@ -116,9 +120,9 @@ def _html(text: str, kind: str, atom: bool) -> str:
     unescaped = unescape(text)
     if text.startswith("&lt;") and MARKUP.search(unescaped):
         return unescaped
-    return text if "<" in text and (kind or not atom) else paragraphs(unescaped)
+    return text if OPENING.search(text) and (kind or not atom) else paragraphs(unescaped)
 
 
 def _person(element: Element) -> str:
     names = [child for child in element.iter() if child.tag.lower().rpartition(":")[2] == "name"]
-    return text_in(names[0] if names else element)
+    return text_in(names[0] if names else element).replace("mailto:", "")

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 OFFSET = re.compile(r"(?<![\w/])(gmt|utc?|z)? ?([+-])(?(1) ?)(\d{1,2}?):?(\d\d)?(?![\d:])")
 HOURS = {
-    **dict.fromkeys(("z", "ut", "utc", "gmt", "wet"), 0),
+    **dict.fromkeys(("z", "ut", "utc", "gmt", "wet", "0000"), 0),
     "est": -5,
     "edt": -4,
     "cst": -6,

@@ -11,6 +11,7 @@ NOON = datetime(2024, 3, 14, 12, tzinfo=UTC)
     "written",
     """Thu, 14 Mar 2024 12:00:00 GMT
     Thu, 14 Mar 2024 12:00:00 -0000
+    Thu, 14 Mar 2024 12:00:00 0000
     Thu, 14 Mar 2024 13:00:00 +0100
     Thu, 14 Mar 2024 13:00:00 +01:00
     Thu, 14 Mar 2024 13:00:00+01
@@ -112,3 +113,9 @@ def test_the_feeds_language_settles_what_is_ambiguous(written, language, moment)
 )
 def test_a_doubtful_date_is_no_date(written):
     assert read_date(written) is None
+
+
+@pytest.mark.parametrize("language", ["", "de", "en-us"])
+def test_a_weekday_settles_the_order_of_day_and_month(language):
+    assert read_date("Tue, 03/05/2024 - 12:00", language) == NOON.replace(day=5)
+    assert read_date("Fri, 03/05/2024 - 12:00", language) == NOON.replace(month=5, day=3)

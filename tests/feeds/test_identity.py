@@ -173,3 +173,29 @@ def test_unchanged_items_are_not_cleaned(store, monkeypatch):
     monkeypatch.setattr(identity, "clean", lambda item: cleaned.append(item) or clean(item))
     store.fetch(post(1), post(2), post(3))
     assert len(cleaned) == 1
+
+
+@pytest.mark.parametrize(
+    ("style", "edit"),
+    [
+        ({}, {"link": f"{HOME}renamed", "title": "Renamed", "pubDate": LATER}),
+        ({"guid": None}, {"title": "Renamed", "pubDate": LATER}),
+        ({}, {"guid": "new", "link": f"{HOME}renamed", "description": "Longer"}),
+        ({"guid": f"{HOME}1#0"}, {"guid": f"{HOME}1#3", "description": "Longer", "pubDate": LATER}),
+    ],
+)
+def test_a_thorough_edit_beside_an_unchanged_item_is_no_new_article(store, style, edit):
+    store.fetch(post(1, **style), post(2))
+    changes = store.fetch(post(1, **style | edit), post(2))
+    assert (changes.new, [n for n, _ in changes.edited]) == ([], [0])
+
+
+def test_an_item_linked_from_two_sections_is_stored_once(store):
+    assert len(store.fetch(*(post(1, link=f"{HOME}1?section={name}") for name in "ab")).new) == 1
+
+
+def test_bare_headlines_whose_links_change_with_each_fetch_add_nothing(store):
+    bare = {"guid": None, "pubDate": None, "description": None}
+    for fetch in range(3):
+        store.fetch(*(post(n, link=f"{HOME}{n}?session={fetch}", **bare) for n in range(fetch, fetch + 4)))
+    assert len(store.articles) == 6

@@ -218,3 +218,28 @@ def test_an_items_digest_changes_only_with_the_item():
 def test_what_is_no_feed_is_refused_in_plain_words(body, message):
     with pytest.raises(NotAFeed, match=message):
         document(body)
+
+
+@pytest.mark.parametrize(
+    ("elements", "field", "expected"),
+    [
+        ("<title><![CDATA[<scp>DNA</scp> of <italic>E. coli</italic>]]></title>", "title", "DNA of E. coli"),
+        ("<title><![CDATA[<p>One</p><p>Two</p>]]></title>", "title", "One Two"),
+        ("<link>example.org/1</link>", "link", "https://example.org/1"),
+        (
+            "<link><![CDATA[/?p=1&#038;utm_medium=rss&#038;ocid=x]]></link>",
+            "link",
+            "https://example.org/?p=1",
+        ),
+        ("<description>Use vector&lt;int&gt; if a&lt;b</description>", "text", "Use vector<int> if a<b"),
+        ("<description>One&lt;BR&gt;&lt;a href=/x&gt;two</description>", "text", "One two"),
+        ("<author>By Ada Byron</author>", "author", "Ada Byron"),
+        ("<author>Ada Byron (mailto:ada@example.org)</author>", "author", "Ada Byron"),
+    ],
+)
+def test_fields_as_publishing_systems_write_them(elements, field, expected):
+    assert getattr(item(elements), field) == expected
+
+
+def test_an_enclosure_without_a_type_is_told_by_its_name():
+    assert atom_entry('<link rel="enclosure" href="/a.mp3"/>').enclosures[0]["type"] == "audio/mpeg"

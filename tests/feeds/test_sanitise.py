@@ -77,3 +77,20 @@ def test_tracking_pixels_go(pixel):
 def test_plain_text_parts_blocks_but_not_words():
     html = '<h1>One</h1><p title="a>b">t<b>w</b>o&nbsp;&amp;lt; 1 < 2<br>three<script>x</script></p>'
     assert plain(html) == "One two &lt; 1 < 2 three"
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        '<img data-lazyload="/a.jpg">',
+        '<img src="/theme/lazy_placeholder.gif" data-original-src="/a.jpg">',
+        '<img src="/a.jpg" data-orig-file="/huge.jpg">',
+    ],
+)
+def test_a_picture_without_a_source_takes_it_from_any_lazy_attribute(written):
+    assert sanitise(written, BASE) == IMAGE
+
+
+def test_a_picture_sized_by_a_style_sheet_is_no_pixel():
+    clean = sanitise('<img src="/a.jpg" srcset="/b.jpg 2x" width="0" height="0">', BASE)
+    assert "a.jpg" in clean and "width" not in clean
