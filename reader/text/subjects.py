@@ -9,9 +9,10 @@ from reader.text.spelling import UNSPACED
 LONGEST = 40
 LONGEST_ACRONYM = 5
 NUMBER = regex.compile(r"^\d|^[vV]\d|\d{4}|\d\D+\d.*\d|^\p{M}")  # or a version or hash; "PS5" is none
-# Kana endings mark Japanese verbs and particles; the rest are Chinese particles and numerals.
+# Kana endings mark Japanese verbs and particles, except in nouns like 利上げ.
+# The rest are Chinese particles and numerals.
 GRAMMAR = regex.compile(
-    r"\p{Hiragana}|.[的了着]$|^[这這那每]|^第?[一二两兩三四五六七八九十百千万萬亿億几]+[个個种種次些年月日天名位]?$"
+    r"(?!(?<=\p{Han}{2})[げしり]$)\p{Hiragana}|.[的了着]$|^[这這那每]|^第?[一二两兩三四五六七八九十百千万萬亿億几]+[个個种種次些年月日天名位]?$"
 )
 
 

@@ -1,22 +1,28 @@
 """Splitting text into words."""
 
 import unicodedata
+from collections.abc import Iterator
+from itertools import groupby
 
 import regex
 
+from reader.text.lexicon import stop_words
 from reader.text.spelling import UNSPACED
 
 ADDRESS = regex.compile(
-    r"://|^\W*www\.|\w@\w|^\W*(?:[@/]|[ru]/)\w|/.*/|[=_\\{}<>]|&\w+;"
+    r"://|^\W*www\.|\w@\w|^\W*(?:[@/]|[ru]/)\w|/.*/|\.(?:fm|ly|tv|me|be|gg)/|[=_\\{}<>]|&\w+;"
     r"|\w\.(?:com|org|net|edu|gov|io|info|co|de|fr|es|ru|se|br|uk|it|html?|php|jpe?g|png|gif|mp[34]|pdf)\b"
 )
 WORD = regex.compile(
-    r"(?<!\w)\.NET\b|\b(?:\p{Lu}\.){2,}|\b[CF]#|\b\p{Lu}{1,2}&\p{Lu}\b"  # .NET, U.S., C#, AT&T
+    r"(?<!\w)\.NET\b|\b(?:\p{Lu}{1,2}\.){2,}|\b[CF]#|\b\p{Lu}{1,2}&\p{Lu}\b"  # .NET, U.S., C#, AT&T
+    r"|\b(?:[ÉE]tats|Royaume|Pays|Sainte?)-\w+"
     r"|\w+(?:(?:['’]|(?<=\b\p{L}{1,2})-|-(?=\d{1,2}\b|\p{L}{1,2}\b)|\.(?=js\b))\w+)*(?:\+\+)?"  # Wi-Fi, C++
 )
 ELISION = regex.compile(r"^(?:[cdjlmnst]|qu|\w+qu|un|\w*ll|quest)'(?=\w{2})|'s$", regex.IGNORECASE)
 KATAKANA = regex.compile("[ァ-ヺー]+")
-SUFFIXES = frozenset("家者院化器机機车車站省館馆党")
+HAN = regex.compile(r"\p{Han}")
+SUFFIXES = frozenset("家者院化器机機车車站省館馆党庁")
+LONGEST_NAME = 3  # characters
 INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff"))
 
 
@@ -46,4 +52,11 @@ def _segments(run: str, language: str) -> list[str]:
             found[-1] += segment
         else:
             found.append(segment)
-    return found
+    return list(_with_names(found, stop_words(language)))
+
+
+def _with_names(segments: list[str], stops: frozenset[str]) -> Iterator[str]:
+    """A few Han characters in a row that ICU makes no word of are usually a name, like 拜登 or 台積電."""
+    for loose, group in groupby(segments, lambda each: each not in stops and bool(HAN.fullmatch(each))):
+        run = list(group)
+        yield from ["".join(run)] if loose and len(run) <= LONGEST_NAME else run

@@ -71,6 +71,10 @@ def test_english_keywords_are_readable_subjects(title, expected):
         ("भारत में किसानों ने सरकार की नई नीतियों का विरोध किया", ["भारत", "किसान", "सरकार", "नीति", "विरोध"]),
         ("東京の大学がコロナウイルスのワクチンを発表した", ["東京", "大学", "コロナウイルス", "ワクチン"]),
         ("中国科学家通过AI和望远镜发现了新的行星", ["中国", "科学家", "望远镜", "行星", "AI"]),
+        ("拜登與台積電", ["拜登", "台積電"]),
+        ("利上げで円安", ["利上げ", "円安"]),
+        ("Les États-Unis et le Royaume-Uni", ["États-Unis", "Royaume-Uni"]),
+        ("Los aranceles de EE.UU. a la plata", ["arancel", "EEUU", "plata"]),
     ],
 )
 def test_other_languages_give_nouns_even_when_undeclared(title, expected):
@@ -104,6 +108,10 @@ def test_stop_words_follow_the_language(language, text):
             "Article URL: https://a.example/b Comments URL: https://c.example/?id=1 Points: 12 # Comments: 3",
         ),
         ("en", "Read more at the Harbour Gazette"),
+        ("en", "Continue reading on Shore Watch »"),
+        ("en", "Thanks for reading Shore Watch!"),
+        ("en", "Learn more about your ad choices. Visit pods.fm/adchoices"),
+        ("ru", "Запись Kelp впервые появилась Берег."),
         ("de", "Weiterlesen. Der Beitrag Kelp erschien zuerst auf Küstenwache."),
         ("fr", "Lire la suite. L’article Kelp est apparu en premier sur Rivage."),
         ("es", "Seguir leyendo. La entrada Kelp se publicó primero en Orilla."),
