@@ -11,7 +11,7 @@ from reader.feeds.address import tidy
 from reader.feeds.entries import Entry
 from reader.feeds.parse import clean
 from reader.feeds.titles import line
-from reader.ingest.prepare import rows_of
+from reader.ingest.prepare import rows_of, sample_of
 from reader.models import Event, User
 from reader.portability import stars
 from reader.portability.archive import Archive
@@ -72,7 +72,7 @@ def _add_feed(archive: Archive, url: str, found: list[_Found], user: User) -> No
         on_the_web=url != NO_FEED,
     )
     archive.add(feed)
-    language = language_of("", "\n".join(f"{entry.title}\n{entry.text[:300]}" for _, entry, _ in found[:20]))
+    language = language_of("", sample_of([each.entry for each in found]))
     for _, entry, at in found:
         columns = rows_of(entry, language, feed.publisher_title).article
         columns |= {"features": columns["features"].splitlines(), "published": entry.published or at}

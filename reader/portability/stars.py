@@ -60,7 +60,9 @@ class Star(Struct, rename="camel"):
         return _time(self.starred) or _time(self.timestamp_usec) or _time(self.published)
 
     def read(self) -> Draft:
-        link = first([each.href or "" for each in (self.canonical or []) + (self.alternate or [])], "")
+        link = first(
+            [unescape(each.href or "") for each in (self.canonical or []) + (self.alternate or [])], ""
+        )
         dates = (_time(self.published), self.starred_at)
         return Draft(
             guid=unescape(self.guid or ""),

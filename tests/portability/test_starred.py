@@ -110,3 +110,9 @@ def test_labelled_items_are_left_out_and_bare_ones_kept(user, tmp_path, capsys):
 def test_another_kind_of_file_is_refused(user, data, message):
     with pytest.raises(Refusal, match=message):
         import_starred(user, data)
+
+
+def test_a_link_that_was_exported_as_html_is_unescaped(user):
+    star = freshrss(1, "Comet") | {"alternate": [{"href": "https://north.example/?a=1&amp;b=2"}]}
+    import_starred(user, file(star))
+    assert Article.objects.get().link == "https://north.example/?a=1&b=2"
