@@ -52,6 +52,7 @@ class Values:
                 given = {key.lower(): value.strip() for key, value in child.items()}
                 if "href" in given and "xml:base" in given:
                     given["href"] = absolute(given["href"], rebased(base, child))
+                given.pop("uri", None)  # a Bluesky post's id, which feedparser would take for the link
                 if given.get("rel") == "enclosure":
                     given.setdefault("type", "")  # or feedparser calls it a web page
                 reader.element(name, given, text_in(child).replace("&#038;", "&"))  # WordPress, inside CDATA

@@ -225,6 +225,7 @@ def test_what_is_no_feed_is_refused_in_plain_words(body, message):
     [
         ("<title><![CDATA[<scp>DNA</scp> of <italic>E. coli</italic>]]></title>", "title", "DNA of E. coli"),
         ("<title><![CDATA[<p>One</p><p>Two</p>]]></title>", "title", "One Two"),
+        ('<link uri="at://did:plc:a/post/1">/1</link>', "link", "https://example.org/1"),
         ("<link>example.org/1</link>", "link", "https://example.org/1"),
         (
             "<link><![CDATA[/?p=1&#038;utm_medium=rss&#038;ocid=x]]></link>",
