@@ -35,7 +35,7 @@ from explain.variety import FRONT_PAGE
 from reader.listwise.training import train
 from reader.models import Card
 from reader.models.explainers import Estimator
-from reader.shelf.build import STORED_CARDS, Edition
+from reader.shelf.build import EXPLAINED_CARDS, Edition
 from reader.shelf.cards import cards_of
 from reader.shelf.heuristics import Heuristics
 from reader.shelf.ranking import Ranking
@@ -102,19 +102,19 @@ def print_qlisten(rankings: list[Ranking]) -> None:
         if (estimator := Estimator.objects.get(user=ranking.state.user)).trusted:
             quick, cards = (
                 QListen.from_bytes(total, estimator.model),
-                cards_of(ranking, ranking.order[:STORED_CARDS]),
+                cards_of(ranking, ranking.order[:EXPLAINED_CARDS]),
             )
             exact, estimated = (
                 cpu_seconds(partial(explained, ranking, cards, kind)) for kind in ("listen", "qlisten")
             )
-            alone = speed_up(quick, ranking.terms.matrix(ranking.order), STORED_CARDS)
+            alone = speed_up(quick, ranking.terms.matrix(ranking.order), EXPLAINED_CARDS)
             rows.append((alone, 1000 * exact, 1000 * estimated))
     agreements = [each.agreement for each in Estimator.objects.exclude(agreement=None)]
     print(f"Q-LISTEN is trusted for {len(rows)} of {len(rankings)} readers.")
     if rows:
         print(f"Agreement on later shelves: mean {np.mean(agreements):.1%}, lowest {min(agreements):.1%}.")
         alone, exact, estimated = np.median(rows, axis=0)
-        print(f"For {STORED_CARDS} cards it is {alone:.1f}× as fast as LISTEN.")
+        print(f"For {EXPLAINED_CARDS} cards it is {alone:.1f}× as fast as LISTEN.")
         print(f"The whole explaining step takes {estimated:.1f} ms instead of {exact:.1f} ms.")
 
 

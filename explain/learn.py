@@ -57,8 +57,8 @@ def learn(
 
     liking, aversion = lift(evidence > 0), np.maximum(lift(evidence < 0), 0)
     # Passing over a feed or a common word says something; not having met a feature yet does not.
-    grace = np.where((namespaces == KEYWORD) & (counts >= COMMON), GRACE, np.inf)
-    liking = np.where(namespaces <= SOURCE, liking, liking - liking.clip(-grace, 0))
+    passed_over = np.minimum(liking + GRACE, 0) * ((namespaces == KEYWORD) & (counts >= COMMON))
+    liking = np.where((namespaces <= SOURCE) | (liking > 0), liking, passed_over)
     weights = (liking - aversion) * (SCALES_WITH_SIMILAR if similar else SCALES)[namespaces]
     weights[0] = aversion[0] = 0
     if similar:

@@ -3,6 +3,8 @@
 import numpy as np
 
 SCALE, LARGEST = 0.8, 1.0  # the largest is less than one save teaches of a keyword
+PER_EVIDENCE = 0.15  # and a short history is allowed only this much for each unit of evidence
+SEEN_IN = 2  # articles, or the word has no company to keep
 SMOOTHING = 0.03
 ARTICLES = 25_000  # the latest ones, which bounds the time
 
@@ -24,4 +26,5 @@ def relatedness(keywords: np.ndarray, rows: np.ndarray, evidence: np.ndarray, si
     reached = np.bincount(articles, (known / np.maximum(counts, 1))[words], len(latest))
     held, share = np.bincount(words, reached[articles], size), evidence.sum() * counts / len(latest)
     lift = np.log((held + SMOOTHING) / (share + SMOOTHING))
-    return np.clip(SCALE * lift, 0, LARGEST) * (known == 0)
+    largest = min(LARGEST, PER_EVIDENCE * evidence.sum())
+    return np.clip(SCALE * lift, 0, largest) * ((known == 0) & (counts >= SEEN_IN))

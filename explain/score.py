@@ -114,9 +114,10 @@ def _related(
     values = related.copy()
     for key, value in adjustments.items():
         if 0 < (feature := articles.vocabulary.get(key.removeprefix("related:"), 0)) < len(values):
-            values[feature] *= (
-                value if kind_of(key) == "related" else value >= 0
-            )  # "less" of the word ends it
+            if kind_of(key) == "related":
+                values[feature] *= value
+            elif value < 0:  # the reader wants less of the word itself
+                values[feature] = 0
     which = _strongest(articles.table[:, KEYWORDS], related)[:, 0]
     yield Column("related", values[which], which, articles.vocabulary.names, "related:")
 

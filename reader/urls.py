@@ -32,6 +32,7 @@ urlpatterns = [
     path("reasons/", shelf.reasons),
     path("teach/", teach.press),
     path("mark/", marks.mark),
+    path("marks/", marks.current),
     path("skip/", marks.skip),
     path("undo/", undo.undo),
     path("search/", search.results),

@@ -41,5 +41,5 @@ document.addEventListener("keydown", (event) => {
   const typing = event.target.matches("input, select, textarea");
   if (typing || event.ctrlKey || event.metaKey || event.altKey || !KEYS[event.key] || !find("#keys")) return;
   event.preventDefault();
-  KEYS[event.key]();
+  if (!event.repeat || "jk".includes(event.key)) KEYS[event.key]();
 });

@@ -1,6 +1,6 @@
 // What htmx cannot say in attributes. Every form works without this file.
 
-const NOTICE_SECONDS = 20;
+const NOTICE_SECONDS = 30;
 const on = (name, act) => document.addEventListener(name, act, true);
 const cards = () => [...document.querySelectorAll("article.card")];
 const here = () => location.pathname + location.search;
@@ -19,43 +19,63 @@ function notify(message, className = "") {
   fadeNotice();
 }
 
-export function markRead(article) {
-  const form = document.querySelector("#mark");
-  const values = { csrfmiddlewaretoken: form.csrfmiddlewaretoken.value, mark: `${article.dataset.id} read on` };
-  htmx.ajax("POST", "/mark/", { source: article, values, swap: "none" });
+// Each press is a request of its own, so that quick presses on several cards are all kept.
+function mark(source, value) {
+  const values = { csrfmiddlewaretoken: document.querySelector("#mark").csrfmiddlewaretoken.value, mark: value };
+  htmx.ajax("POST", "/mark/", { source, values, swap: "none", selectOOB: "#notice:innerHTML" });
 }
+export const markRead = (article) => mark(article, `${article.dataset.id} read on`);
+on("submit", (event) => {
+  if (event.target.id !== "mark") return;
+  event.preventDefault();
+  document.querySelector("#undo")?.closest("div").remove(); // it is no longer about the last press
+  mark(event.submitter, event.submitter.value);
+});
 
 // A press on a card says which card, so that the answer can say where it went.
 let pressed = { index: -1 };
 on("htmx:configRequest", ({ detail }) => {
   const button = detail.triggeringEvent?.submitter;
-  if (!button || detail.target.id !== "main") return;
+  if (!button || button.id === "undo") return;
   const card = button.closest("article.card");
-  if (card?.dataset.rank) Object.assign(detail.parameters, { article: card.dataset.id, rank: card.dataset.rank });
-  if (button.id !== "undo") pressed = { index: cards().indexOf(card), pageDone: !!button.closest(".pager") };
+  if (card) detail.parameters.article = card.dataset.id;
+  pressed = { index: cards().indexOf(card), why: button.closest(".why > div")?.id, pageDone: !!button.closest(".pager") };
 });
 
 on("htmx:afterSettle", ({ target }) => {
   if (target.id !== "main") return;
   fadeNotice();
-  if (new URL(target.dataset.path, location).pathname !== location.pathname) {
-    history.pushState(null, "", target.dataset.path);
-    scrollTo(0, 0);
-  }
-  if (pressed.pageDone) scrollTo(0, 0);
+  const { pathname } = new URL(target.dataset.path, location);
+  const moved = pathname !== location.pathname;
+  history[moved ? "pushState" : "replaceState"]({ swapped: true }, "", target.dataset.path);
+  for (const link of document.querySelectorAll(".masthead nav a")) link.ariaCurrent = link.pathname === pathname ? "page" : null;
+  if (moved || pressed.pageDone) scrollTo(0, 0);
+  document.getElementById(pressed.why)?.parentElement.toggleAttribute("open", true);
   // The card has moved away, so the reader keeps their place in the list instead.
   const place = cards()[Math.min(pressed.index, cards().length - 1)];
   if (place) place.focus({ preventScroll: true });
   else if (document.activeElement === document.body) target.focus({ preventScroll: true });
 });
+
+// Back finds the cards where they were, but must not find old buttons, or the order from before a press.
 addEventListener("popstate", () => document.querySelector("#main").dataset.path !== here() && redraw());
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted && performance.getEntriesByType("navigation")[0]?.type !== "back_forward") return;
+  if (!persisted && history.state?.swapped) return redraw();
+  const ids = [...document.querySelectorAll("article:has(.actions)")].map((card) => Number(card.dataset.id).toString(36));
+  if (ids.length) htmx.ajax("GET", `/marks/?ids=${ids.join("-")}`, { source: "#mark", swap: "none" });
+});
 
 on("redraw", redraw);
 on("htmx:sendError", () => notify("Whyshelf cannot be reached. Check your connection, then try again.", "failed"));
 on("htmx:responseError", ({ detail }) => notify(`That did not work (error ${detail.xhr.status}). Reload the page, then try again.`, "failed"));
 
 on("change", ({ target }) => document.getElementById(target.dataset.submits)?.click());
-on("click", async ({ target }) => {
+on("click", (event) => {
+  const { target } = event;
+  // The second half of a double click would land on whatever the first has put there.
+  if (event.detail > 1 && target.closest("a, button")) return event.preventDefault();
+  if (target.dataset.confirm && !confirm(target.dataset.confirm)) return event.preventDefault();
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
   if (!target.matches('.shared[aria-pressed="false"]')) return;
   const url = target.closest("[data-link]")?.dataset.link;

@@ -17,7 +17,7 @@ KEY = re.compile(
 
 
 def checked(state: State, key: str) -> str:
-    key = key.strip().lower()
+    key = key.strip().lower().replace("outlet:www.", "outlet:")
     if len(key) > LONGEST or not KEY.fullmatch(key):
         raise Refusal(
             f"“{key[:60]}” is not a term's key. Keys look like kw:telescope, source:14 or freshness."

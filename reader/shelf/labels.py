@@ -96,7 +96,7 @@ class Labels:
         if name == "different":
             return "Something different, from a feed that you seldom open"
         if name.startswith(_NEAR) and abs(value) < FAINT and name not in self.state.adjustments:
-            return f"A little l{self.label(name)[1:]}"
+            return self.label(name).replace("Like", "A little like", 1)
         return self.label(name)
 
     def evidence(self, name: str) -> str:
@@ -109,6 +109,8 @@ class Labels:
             return f"You disliked {count(disliked, 'article')} {articles}"
         if not any(done.values()):
             several = f"any of the {total:,} articles" if total > 1 else "the one article"
+            if self._has_untaught:  # the reader may well have opened some
+                return f"Nothing learned speaks for {several} {articles}"
             return f"You have not opened {several} {articles}"
         kind = max(done, key=lambda kind: done[kind] * (1 if against else EVENT_WEIGHTS[kind]))
         if against:
@@ -139,6 +141,10 @@ class Labels:
         return {
             kind: np.bincount(table.ravel(), minlength=size) for kind, table in tables.items() if table.size
         }
+
+    @cached_property
+    def _has_untaught(self) -> bool:
+        return not self.state.events["teaches"].all()
 
     @cached_property
     def _former_feeds(self) -> dict[int, str]:

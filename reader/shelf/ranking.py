@@ -10,7 +10,8 @@ from explain.variety import arrange, best_first
 from reader.models import Event
 from reader.shelf.state import State
 
-DONE = (*Event.READ, Event.Kind.SAVED, Event.Kind.DISLIKED)
+MET = (Event.Kind.READ, Event.Kind.SAVED, Event.Kind.DISLIKED)
+DONE = (Event.Kind.SKIPPED, *MET)
 PAUSE_WINDOW = 90 * 86400
 
 
@@ -33,8 +34,7 @@ class Ranking:
         }
         terms = score(self.articles, state.profile, state.adjustments, matches)
 
-        self.done = state.marked(*DONE)
-        self.open = corpus.followed & ~self.done & ~state.muted
+        self.open = corpus.followed & ~state.marked(*DONE) & ~state.muted
         self.lead = self._leads(terms.scores())
         self.behind = self.open & (self.lead != np.arange(len(self.lead)))  # another article's card
         wanted = self.open & ~self.behind
@@ -68,11 +68,12 @@ class Ranking:
         return 1 + np.searchsorted(self._descending, -scores) - itself
 
     def _leads(self, scores: np.ndarray) -> np.ndarray:
-        """The row that stands for each article's story: one that the reader is done with, else the best."""
+        """The row that stands for each article's story: one that the reader has met, else the best."""
         stories = self.state.corpus.articles["story"]
-        grouped = (stories != 0) & (self.open | self.done) & ~self.state.marked(Event.Kind.SEPARATED)
+        met = self.state.marked(*MET)  # sweeping one feed away must not take the story from another
+        grouped = (stories != 0) & (self.open | met) & ~self.state.marked(Event.Kind.SEPARATED)
         newest_first = self.state.corpus.newest_first
-        rows = best_first(np.where(self.done, np.inf, scores), newest_first[grouped[newest_first]])
+        rows = best_first(np.where(met, np.inf, scores), newest_first[grouped[newest_first]])
         _, first, story = np.unique(stories[rows], return_index=True, return_inverse=True)
         lead = np.arange(len(stories))
         lead[rows] = rows[first][story]

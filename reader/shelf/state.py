@@ -77,7 +77,8 @@ class State:
     @cached_property
     def history(self) -> History:
         weights = np.array([EVENT_WEIGHTS.get(kind, 0) for kind in KINDS])
-        days = np.maximum(self.now.timestamp() - self.lessons["at"], 0) / 86400
+        # In whole days, so that weights hold still between one press and the next.
+        days = np.maximum(self.now.timestamp() - self.lessons["at"], 0) // 86400
         return History(self.corpus.rows(self.lessons["article"]), weights[self.lessons["kind"]], days)
 
     @cached_property

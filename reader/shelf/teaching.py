@@ -49,6 +49,8 @@ def teach(
         raise Refusal("That is not one of your must-reads.")
     learned = float(state.profile.weights[state.corpus.feature(key)])
     message = _message(Labels(state, [key]), key, action)
+    if kind_of(key) in ("kw", "outlet", "author", "topic") and not state.corpus.feature(key):
+        message += " You have none so far."
     press = press and f"{action} {press}"[:64]
     with transaction.atomic():
         Shelf.objects.filter(user=user).outdate()  # first, as it makes two presses take turns
@@ -67,9 +69,13 @@ def teach(
 
 
 @transaction.atomic
-def restore(user: User, setting: Setting) -> None:
+def restore(user: User, *settings: Setting) -> list[Setting]:
+    """Returns those that they replace."""
     Shelf.objects.filter(user=user).outdate()
-    _apply(user, setting, _setting(user, setting.key))
+    replaced = [_setting(user, setting.key) for setting in settings]
+    for new, old in zip(settings, replaced, strict=True):
+        _apply(user, new, old)
+    return replaced
 
 
 @transaction.atomic

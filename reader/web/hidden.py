@@ -1,6 +1,5 @@
 """Mutes, and everything else that keeps an article off the shelf."""
 
-from dataclasses import asdict
 from datetime import timedelta
 
 from django.http import HttpResponse
@@ -38,7 +37,7 @@ def mute(request: Request) -> HttpResponse:
     if request.method == "POST" and "preview" not in fields:
         until = timezone.now() + timedelta(days=days) if days else None
         lesson = teaching.teach(request.user, key, "mute", folder=folder, until=until)
-        return done(request, lesson.message, undoing(lesson), to=origin(request, "/hidden/"))
+        return done(request, lesson.message, undoing(lesson.before), to=origin(request, "/hidden/"))
     hidden = state.hidden_by(Mute(key=key, folder=folder)) & state.unread
     context = {
         "key": key,
@@ -85,7 +84,7 @@ def by_mute(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def end_mute(request: Request, pk: int) -> HttpResponse:
     before = teaching.unmute(request.user, get_object_or_404(Mute, user=request.user, pk=pk))
-    return done(request, "Unmuted.", {"setting": asdict(before)})
+    return done(request, "Unmuted.", undoing(before))
 
 
 @require_safe

@@ -1,7 +1,6 @@
 """Latest, Saved, History and Disliked."""
 
 from datetime import datetime
-from time import time
 
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -41,7 +40,7 @@ def latest(request: Request) -> HttpResponse:
         "folders": folders_of(request.user),
         "everything": everything,
         "unread": int((listed & state.unread).sum()),
-        "drawn": time(),
+        "last": int(state.corpus.ids.max(initial=0)),
     }
     return render(request, "latest.html", context)
 

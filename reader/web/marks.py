@@ -1,70 +1,76 @@
 """Save, like, share, dislike and read: for one article, or for many."""
 
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime, time
 
-from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from reader.errors import Refusal
 from reader.models import Article, Event
-from reader.shelf import events
+from reader.shelf import bulk, events
+from reader.shelf.build import Edition
 from reader.shelf.items import items_of
 from reader.shelf.wording import count
 from reader.tasks.shelf import explain_shelf
 from reader.tasks.wake import wake
 from reader.web.notices import done
-from reader.web.request import Request, ids, text
+from reader.web.request import Request, ids, number, origin, text
 from reader.web.scope import Scope
+
+Kind = Event.Kind
 
 
 @require_POST
 def mark(request: Request) -> HttpResponse:
-    """A button names the state that it wants ("812 saved on"), so a double click cannot toggle twice."""
+    """A button names the state that it wants ("812 saved on"), so a repeated request changes nothing."""
     match text(request.POST, "mark").split():
-        case [pk, kind, "on" | "off" as wanted] if (
-            pk.isdecimal() and len(pk) < 18 and kind in events.ONE_BY_ONE
+        case [digits, kind, "on" | "off" as wanted] if (
+            digits.isdecimal() and len(digits) < 18 and kind in Kind.values
         ):
-            (events.record if wanted == "on" else events.take_back)(request.user, int(pk), kind)
+            pk = int(digits)
         case _:
             raise Refusal("That is not something that can be done with an article.")
+    if (kind, wanted) == (Kind.SKIPPED, "on"):
+        events.require(request.user, pk)
+        bulk.skip_story(request.user, pk)
+    else:
+        (events.record if wanted == "on" else events.take_back)(request.user, pk, kind)
     wake(explain_shelf, request.user.pk)  # so that the next page finds the shelf ranked
-    if request.htmx and kind in events.MARKS:
-        return render(request, "parts/marked.html", {"item": items_of(request.user, [int(pk)])[0]})
-    return done(request, "It now has a card of its own." if (kind, wanted) == ("separated", "on") else "")
+    if (kind, wanted) == (Kind.SEPARATED, "on"):
+        return done(request, "It now has a card of its own.", {"separated": pk})
+    if request.htmx:
+        return render(request, "parts/marked.html", {"items": items_of(request.user, [pk])})
+    return done(request, to=f"{origin(request)}#card-{pk}")
+
+
+@require_safe
+def current(request: Request) -> HttpResponse:
+    """The buttons as they are now, for a page that the browser has kept."""
+    shown = Article.objects.visible_to(request.user).filter(pk__in=ids(request.GET, "ids")[:1000])
+    items = items_of(request.user, list(shown.values_list("pk", flat=True)))
+    return render(request, "parts/marked.html", {"items": items})
 
 
 @require_POST
 def skip(request: Request) -> HttpResponse:
-    """Mark many articles read, or unread. Marking in bulk teaches nothing."""
-    articles = _chosen(request)
+    chosen = ids(request.POST, "ids") if "ids" in request.POST else _in_scope(request)
     if text(request.POST, "unread"):
-        removed = events.mark_unread(request.user, articles)
+        removed = bulk.mark_unread(request.user, chosen)
         return done(request, f"Marked {count(len(removed), 'article')} unread.", {"read": removed})
-    marked, at = events.record_all(request.user, articles, Event.Kind.SKIPPED)
+    marked, at = bulk.skip(request.user, chosen)
     if not marked:
         return done(request, "There was nothing unread to mark.")
     return done(request, f"Marked {count(marked, 'article')} read.", {"skipped": at.isoformat()})
 
 
-def _chosen(request: Request) -> QuerySet[Article]:
-    articles, scope = Article.objects.followed_by(request.user), Scope.of(request.POST)
-    if "ids" in request.POST:
-        return articles.filter(pk__in=ids(request.POST, "ids"))
-    if scope.feed:
-        articles = articles.filter(feed=scope.feed)
-    elif scope.folder:
-        articles = articles.filter(
-            feed__in=request.user.subscriptions.filter(folder=scope.folder).values("feed")
-        )
+def _in_scope(request: Request) -> list[int]:
+    scope, day = Scope.of(request.POST), text(request.POST, "before")
     try:
-        if drawn := text(request.POST, "drawn"):  # what has arrived since was never on the page
-            articles = articles.filter(first_seen__lte=datetime.fromtimestamp(float(drawn), UTC))
-        if before := text(request.POST, "before"):
-            midnight = timezone.make_aware(datetime.combine(date.fromisoformat(before), time()))
-            articles = articles.filter(published__lt=midnight.astimezone(UTC))
-    except (ValueError, OverflowError):
+        before = timezone.make_aware(datetime.combine(date.fromisoformat(day), time())) if day else None
+    except ValueError:
         raise Refusal("Write the date as year-month-day, such as 2027-01-31.") from None
-    return articles
+    return bulk.listed(
+        Edition(request.user).state, scope.folder, scope.feed, before, number(request.POST, "last")
+    )

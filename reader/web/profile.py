@@ -38,6 +38,7 @@ def profile(request: Request) -> HttpResponse:
         "weaker": start + PAGE < total
         and address("/profile/", q=query, kind=kind, against=against, start=start + PAGE),
         "adjusted": [line for line in adjusted(state) if query.lower() in line.name.lower()],
+        "muted": {mute.key for mute in state.mutes},
         "q": query,
         "kind": kind,
         "against": against,
@@ -64,7 +65,7 @@ def add(request: Request) -> HttpResponse:
     if action == "mute":
         return done(request, to=address("/mute/", key=key))
     lesson = teaching.teach(request.user, key, action, press=text(request.POST, "press"))
-    return done(request, lesson.message, undoing(lesson))
+    return done(request, lesson.message, undoing(lesson.before))
 
 
 @require_POST
@@ -75,9 +76,8 @@ def freshness(request: Request) -> HttpResponse:
         factor = -1
     if not 0 <= factor <= teaching.LARGEST_FACTOR:
         raise Refusal("Choose one of the amounts in the list.")
-    for key in ("freshness", "age"):
-        teaching.restore(request.user, teaching.Setting(key, None if factor == 1 else factor, []))
-    return done(request, "Saved.")
+    both = (teaching.Setting(key, None if factor == 1 else factor, []) for key in ("freshness", "age"))
+    return done(request, "Saved.", undoing(*teaching.restore(request.user, *both)))
 
 
 @require_POST

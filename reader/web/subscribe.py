@@ -35,14 +35,17 @@ def add(request: Request) -> HttpResponse:
             request.session["offered"] = [choice.url for choice in choices]
             shown = [(choice.title, without_credentials(choice.url)) for choice in choices]
             return render(request, "choose_feed.html", {"choices": shown, "folder": folder})
-        chosen = [choices[0].url]
+        subscription = subscribe(request.user, choices[0].url, folder=folder)
+        wake(refresh_due)
+        return done(
+            request, f"You now follow {subscription.title or choices[0].title or subscription}.", to="/"
+        )
     if not chosen:
         raise Refusal("Paste an address, or tick at least one feed.")
-    added = [subscribe(request.user, url, folder=folder) for url in chosen]
+    for url in chosen:
+        subscribe(request.user, url, folder=folder)
     wake(refresh_due)
-    return done(
-        request, f"You now follow {added[0] if len(added) == 1 else count(len(added), 'more feed')}.", to="/"
-    )
+    return done(request, f"Added {count(len(chosen), 'feed')}.", to="/")
 
 
 @require_POST

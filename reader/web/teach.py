@@ -7,7 +7,7 @@ from django.http import HttpResponse, QueryDict
 from django.views.decorators.http import require_POST
 
 from reader.shelf.build import Edition
-from reader.shelf.teaching import Lesson, teach
+from reader.shelf.teaching import Setting, teach
 from reader.shelf.wording import place
 from reader.web import shelf
 from reader.web.notices import done, say
@@ -17,25 +17,29 @@ from reader.web.request import Request, number, origin, text
 @require_POST
 def press(request: Request) -> HttpResponse:
     key, action, click = (text(request.POST, name) for name in ("key", "action", "press"))
+    article, page = number(request.POST, "article"), urlsplit(origin(request))
+    was = article and _rank(Edition(request.user), article)
     lesson = teach(request.user, key, action, press=click)
-    edition, page = Edition(request.user), urlsplit(origin(request))
-    message = lesson.message + _what_moved(
-        edition, number(request.POST, "article"), number(request.POST, "rank")
-    )
+    edition = Edition(request.user)
+    message = lesson.message + (_what_moved(was, _rank(edition, article)) if article and was else "")
     if request.htmx and page.path == "/":
-        say(request, message, undoing(lesson))
+        say(request, message, undoing(lesson.before))
         return shelf.draw(request, edition, QueryDict(page.query))
-    return done(request, message, undoing(lesson))
+    return done(request, message, undoing(lesson.before))
 
 
-def undoing(lesson: Lesson) -> dict[str, object] | None:
-    return {"setting": asdict(lesson.before)} if lesson.before else None
+def undoing(*before: Setting | None) -> dict[str, object] | None:
+    settings = [asdict(setting) for setting in before if setting]
+    return {"settings": settings} if settings else None
 
 
-def _what_moved(edition: Edition, article: int | None, was: int | None) -> str:
-    if not article or not was or not (rows := edition.state.corpus.rows([article])).size:
-        return ""
-    now = int(edition.ranking.ranks[rows[0]])
+def _rank(edition: Edition, article: int) -> int:
+    """The place of the card that stands for the article, or 0."""
+    ranking = edition.ranking
+    return int(ranking.ranks[ranking.lead[edition.state.corpus.rows([article])]].sum())
+
+
+def _what_moved(was: int, now: int) -> str:
     if not now:
         return " That card has left the shelf."
     if now == was:

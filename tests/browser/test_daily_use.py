@@ -167,3 +167,33 @@ def test_starred_items_and_app_passwords_are_on_the_settings_page(owner):
     assert not owner.request.post("/accounts/ClientLogin", form=login).ok
     owner.goto("/saved/")
     assert titles(owner) == ["Kept"]
+
+
+def test_quick_presses_on_a_slow_line_are_all_kept_and_a_double_click_counts_once(visit, demo):
+    page, held = visit(demo), []
+    page.route("**/mark/", lambda route: held.append(route))
+    page.keyboard.type("jsjsjs")
+    eventually(lambda: page.wait_for_timeout(10) or len(held) == 3)
+    for route in held:
+        route.continue_()
+    expect(page.get_by_role("button", name="Saved")).to_have_count(3)
+    page.unroute("**/mark/")
+    like = page.locator(".liked").nth(3)
+    like.dblclick(delay=300)
+    page.wait_for_load_state("networkidle")
+    expect(like).to_have_text("Liked")
+
+
+def test_back_shows_what_was_read_and_taught(visit, demo):
+    page = visit(demo)
+    before = titles(page)
+    page.locator("a.open").nth(1).click()
+    expect(page.get_by_role("button", name="Read", exact=True)).to_be_visible()
+    page.go_back()
+    expect(page.locator("article .read").nth(1)).to_have_text("Read")
+    assert titles(page) == before
+    page.locator(".chip button").first.click()
+    expect(page.get_by_role("button", name="Undo")).to_be_visible()
+    page.get_by_role("link", name="Saved").click()
+    page.go_back()
+    expect(page.locator("article h2").first).not_to_have_text(before[0])

@@ -74,7 +74,7 @@ class Account:
         """Each serves every route. They differ where a field chooses what a route does."""
         saved, read, unread, other = self.articles
         feed, everything = self.feed.pk, packed(self.articles)
-        undo = {"setting": {"key": f"source:{feed}", "value": -1, "mutes": []}}
+        undo = {"settings": [{"key": f"source:{feed}", "value": -1, "mutes": []}]}
         shared = dict.fromkeys(("seen", "in"), everything) | {"article": unread, "rank": 1, "q": "telescope"}
         shared |= {"old": "News", "new": "Moved", "title": "Renamed", "name": "laptop", "words": "violin"}
         shared |= {"time_zone": "Asia/Tokyo", "factor": 2, "days": 1, "dest": names.LABEL + "Moved"}

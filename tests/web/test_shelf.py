@@ -3,10 +3,12 @@ import re
 
 import pytest
 
+from reader.ingest.stories import group_stories
 from reader.models import Adjustment, Event
 from reader.shelf import events
+from reader.shelf.teaching import teach
 from reader.tasks.shelf import explain_shelf
-from tests.reading import article, shelf
+from tests.reading import article, follow, shelf
 
 HTMX = {"HX-Request": "true"}
 
@@ -78,7 +80,7 @@ def test_an_open_page_gets_the_reasons_of_its_own_version_only(signed_in, user, 
 
 @pytest.mark.parametrize(
     ("form", "left"),
-    [({}, 0), ({"folder": "Trees"}, 32), ({"before": "2001-01-01"}, 64), ({"drawn": "5"}, 64)],
+    [({}, 0), ({"folder": "Trees"}, 32), ({"before": "2001-01-01"}, 64)],
 )
 def test_marking_many_read_keeps_to_its_scope(signed_in, user, feeds, form, left):
     signed_in.post("/skip/", form)
@@ -93,3 +95,30 @@ def test_bulk_marking_either_way_can_be_undone_without_losing_history(signed_in,
         assert len(shelf(user)) == (64 if form else 0)
         undo(signed_in, response)
         assert list(Event.objects.values("article", "kind", "at")) == history
+
+
+def test_marking_all_read_spares_what_was_muted_or_has_arrived_since(signed_in, user, feeds):
+    last = re.search(r'name="last" value="(\d+)', signed_in.get("/latest/").text)[1]
+    follow(user, "late", ["Just in"])
+    teach(user, "kw:violin", "mute")
+    signed_in.post("/skip/", {"last": last})
+    teach(user, "kw:violin", "reset")
+    assert len(shelf(user)) == 8 + 1
+
+
+def test_marking_a_card_read_takes_its_story_but_marking_a_feed_does_not(signed_in, user):
+    shared = {"title": "Lighthouse keeper retires", "link": "https://news.example/keeper"}
+    first, second = (follow(user, name, [shared]) for name in ("alder", "birch"))
+    group_stories()
+    response = signed_in.post("/skip/", {"feed": first.pk}, follow=True)
+    assert list(shelf(user)) == [second.articles.get().pk]
+    undo(signed_in, response)
+    signed_in.post("/mark/", {"mark": f"{first.articles.get().pk} skipped on"})
+    assert shelf(user) == {}
+
+
+def test_the_amount_of_freshness_can_be_undone(signed_in, feeds):
+    response = signed_in.post("/profile/freshness/", {"factor": "4"}, follow=True)
+    assert dict(Adjustment.objects.values_list("key", "value")) == {"freshness": 4, "age": 4}
+    undo(signed_in, response)
+    assert not Adjustment.objects.exists()
