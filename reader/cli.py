@@ -8,7 +8,7 @@ import sys
 
 def main() -> None:
     # Imports and ingest make many objects and few cycles. Looking for them less often, and not at all
-    # on the way out, takes a fifth off a short command.
+    # on the way out, takes an eighth off a short command.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     from django.core.management import execute_from_command_line

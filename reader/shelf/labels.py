@@ -96,7 +96,7 @@ class Labels:
         if name == "different":
             return "Something different, from a feed that you seldom open"
         if name.startswith(_NEAR) and abs(value) < FAINT and name not in self.state.adjustments:
-            return self.label(name).replace("Like", "A little like", 1)
+            return f"{self.label(name)} (a faint likeness)"
         return self.label(name)
 
     def evidence(self, name: str) -> str:

@@ -38,7 +38,7 @@ def test_three_saves_bring_their_subject_to_the_top_without_a_word_in_common(use
     cards = Edition(user).rank()
     assert {card.article_id for card in cards[:3]} == set(ids["food"][3:])
     labels = {term["label"] for card in cards[:3] for term in card.why["terms"]}
-    assert "Like “A recipe for lemon cake”, which you saved" in labels
+    assert any(label.startswith("Like “A recipe for lemon cake”, which you saved") for label in labels)
 
 
 def test_a_dislike_counts_against_what_is_like_it(user, ids):
