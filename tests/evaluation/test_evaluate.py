@@ -64,7 +64,7 @@ def test_dislikes_and_dates_count(evaluate):
 
 
 def test_a_case_may_have_no_history_or_no_candidates(evaluate):
-    _, scores = evaluate([CASE | {"history": []}, CASE | {"candidates": [], "clicked": []}])
+    _, scores = evaluate([CASE | {"history": [], "at": None}, CASE | {"candidates": [], "clicked": []}])
     assert scores == [[0, 0, 0], []]
 
 
