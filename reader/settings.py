@@ -170,6 +170,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL, LOGIN_REDIRECT_URL, LOGOUT_REDIRECT_URL = "/login/", "/", "/login/"
 SESSION_COOKIE_AGE = 90 * 86400
 AXES_FAILURE_LIMIT = 10
+AXES_LOCKOUT_PARAMETERS = "reader.web.throttle.counted_by"
 AXES_COOLOFF_TIME = 0.25  # hours; without one, a lockout is for ever
 AXES_LOCKOUT_TEMPLATE = "locked_out.html"
 AXES_DISABLE_ACCESS_LOG = True

@@ -7,6 +7,8 @@ from reader.models import User
 from tests.reading import newsstand
 from tests.site import Site
 
+pytest_plugins = ["tests.no_skips"]
+
 
 @pytest.fixture
 def user(db):

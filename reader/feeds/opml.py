@@ -26,7 +26,7 @@ _END = {
     "”": re.compile(f'[“”"]{_THEN}'),
     "": re.compile(r"\s|/?>"),
 }
-_UNWRITABLE = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+_UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 class Outline(NamedTuple):

@@ -1,10 +1,11 @@
 """Keeping a reader's stored cards in step with the version of their shelf."""
 
-from functools import cached_property
+from contextlib import suppress
 
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.db.models import F
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from explain.variety import FRONT_PAGE
 from reader.models import Card, Shelf, User
@@ -25,8 +26,9 @@ class Edition:
         self.user = user
         self.shelf = Shelf.objects.get(user=user)
         if self.ranked and self.shelf.scored_at and timezone.now() - self.shelf.scored_at >= LIFE:
-            Shelf.objects.filter(user=user, version=self.shelf.version).outdate()
-            self.shelf.refresh_from_db()
+            with suppress(OperationalError):  # on a full disk, the old ranking will do
+                Shelf.objects.filter(user=user, version=self.shelf.version).outdate()
+                self.shelf.refresh_from_db()
 
     @property
     def ranked(self) -> bool:
@@ -47,8 +49,9 @@ class Edition:
     def rank(self) -> list[Card]:
         """Score and store the best cards, unless another process has since done so."""
         cards = cards_of(self.ranking, self.ranking.order[:RANKED_CARDS])
-        if self._store(cards, explained=False):
-            self.shelf.ranked_version, self.shelf.scored_at = self.shelf.version, self.state.now
+        with suppress(OperationalError):  # on a full disk, they can still be shown
+            if self._store(cards, explained=False):
+                self.shelf.ranked_version, self.shelf.scored_at = self.shelf.version, self.state.now
         return cards
 
     def explain(self) -> None:

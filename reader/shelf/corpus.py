@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import islice
 
 import numpy as np
 from django.db.models import F, QuerySet
 from django.db.models.lookups import LessThan
+from django.utils.functional import cached_property
 
 from explain.features import WIDTH, Vocabulary
 from explain.terms import kind_of

@@ -1,9 +1,9 @@
 """The words for each term. Sentences quote real counts, never the weighted evidence."""
 
 from collections.abc import Iterable
-from functools import cached_property
 
 import numpy as np
+from django.utils.functional import cached_property
 
 from explain.features import OUTLET, SOURCE
 from explain.learn import EVENT_WEIGHTS

@@ -1,8 +1,7 @@
 """One reader's articles in shelf order: who is a candidate, and the scorer applied to them."""
 
-from functools import cached_property
-
 import numpy as np
+from django.utils.functional import cached_property
 
 from explain.score import Articles, score
 from explain.terms import kind_of

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from django.utils.functional import cached_property
 
 from explain.learn import EVENT_WEIGHTS, History, Profile, learn
 from explain.score import Likeness

@@ -15,7 +15,8 @@ def log_in(request: HttpRequest) -> HttpResponse:
     name, password = opml.name(form.get("Email", "")), form.get("Passwd", "").strip()
     # axes records a failed attempt's fields, and a wrong Passwd is often the account's real password.
     request.GET = request.POST = QueryDict()
-    credentials = {"username": name}
+    # Counted apart, or a phone that retries a revoked password would shut its reader out of the pages.
+    credentials = {"username": f"{name.casefold()} (sync)"}
     if not AxesProxyHandler.is_allowed(request, credentials):
         return text("Error=TooManyAttempts\n", 429)
     client = client_with(password)

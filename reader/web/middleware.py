@@ -3,6 +3,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
 from django.db import DataError, OperationalError
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
@@ -24,9 +25,14 @@ class PageMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: Request) -> HttpResponse:
+        try:
+            time_zone = getattr(request.user, "time_zone", "")  # the request's first query
+        except OperationalError as error:
+            request.user = AnonymousUser()  # type: ignore[assignment]
+            return _unavailable(request, error)
         if _too_long(request):
             return _refused(request, "That is too much to send without signing in.", 413)
-        with timezone.override(getattr(request.user, "time_zone", "") or None):
+        with timezone.override(time_zone or None):
             response = self.get_response(request)
         if request.htmx and response.get("Location", "").startswith(settings.LOGIN_URL):
             response = HttpResponseClientRedirect(settings.LOGIN_URL)
@@ -48,10 +54,14 @@ class PageMiddleware:
             log.warning("The admin could not use a value on %r: %r", request.path, error)
             return _refused(request, "That request holds a value that the database cannot use.", 400)
         if isinstance(error, OperationalError):
-            log.error("The database failed on %r: %s", request.path, error)
-            message = "The database is full, busy or away, so nothing was changed. Try again shortly."
-            return _refused(request, message, 503)
+            return _unavailable(request, error)
         return None
+
+
+def _unavailable(request: Request, error: OperationalError) -> HttpResponse:
+    log.error("The database failed on %r: %s", request.path, str(error).partition("\n")[0])
+    message = "The database is full, busy or away, so nothing was changed. Try again shortly."
+    return _refused(request, message, 503)
 
 
 def _too_long(request: Request) -> bool:

@@ -34,7 +34,7 @@ def test_a_deactivated_reader_is_shut_out(api):
 
 def test_guessing_is_throttled_and_no_guess_is_stored(api, client, settings):
     assert log_in(client, "bob\0", api.password).status_code == 401
-    for _ in range(settings.AXES_FAILURE_LIMIT - 2):
+    for _ in range(settings.AXES_FAILURE_LIMIT - 1):
         assert log_in(client, "ada", "correct-horse-battery").status_code == 401  # the account's own
     log_in(client, "ada", "")
     assert log_in(client, "ada", api.password).status_code == 429

@@ -8,16 +8,16 @@ from django.core.management import call_command
 from django.core.management.base import CommandParser
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
-from waitress import create_server
 
 from reader.errors import Refusal
 from reader.management import base
 from reader.memory import share_one_heap
 from reader.models import User
+from reader.web.server import create_server
 from reader.web.uploads import LARGEST_UPLOAD
 from reader.web.welcome import welcome_path
 
-THREADS = 16  # the image proxy waits on publishers, and must leave some for pages
+THREADS = 8  # for pages and sync calls; images have their own
 
 
 class Command(base.Command):
