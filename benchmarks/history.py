@@ -11,7 +11,7 @@ CHANCES = {"saved": 0.1, "liked": 0.05, "disliked": 0.02}  # for an article that
 
 
 def add_history(seed: int = 1) -> None:
-    """A tenth of the articles are read, mostly in favourite feeds, and three tenths are marked read in bulk."""
+    """A tenth of the articles are read, mostly in favourite feeds, and three tenths are skipped."""
     user, chance, now, events = User.objects.get(), random.Random(seed), timezone.now(), []
     for article, feed in Article.objects.values_list("pk", "feed"):
         if chance.random() < (0.3 if feed % 5 == 0 else 0.05):

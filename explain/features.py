@@ -10,6 +10,7 @@ NAMESPACES = list(SLOTS)
 OUTLET, SOURCE, AUTHOR, TOPIC, KEYWORD = range(len(SLOTS))  # the first three are also their columns
 _SIZES = np.array(list(SLOTS.values()))
 _STARTS = np.cumsum(_SIZES) - _SIZES
+BLOCK = 1024
 WIDTH = int(_SIZES.sum())
 KEYWORDS = slice(int(_STARTS[KEYWORD]), WIDTH)
 
@@ -48,6 +49,14 @@ class Vocabulary(dict[str, int]):
         table = np.zeros((len(articles), WIDTH), np.int32)
         table[rows[fits], (_STARTS[namespaces] + slots)[fits]] = ids[order][fits]
         return table
+
+
+def looked_up(values: np.ndarray, table: np.ndarray) -> np.ndarray:
+    """`values[table]`, a block at a time: numpy would first copy all of a large table into 64-bit indices."""
+    found = np.empty(table.shape, values.dtype)
+    for start in range(0, len(table), BLOCK):
+        values.take(table[start : start + BLOCK], out=found[start : start + BLOCK], mode="clip")
+    return found
 
 
 def places_in_runs(values: np.ndarray) -> np.ndarray:

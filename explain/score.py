@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explain.features import KEYWORDS, SLOTS, Vocabulary, places_in_runs
+from explain.features import KEYWORDS, SLOTS, Vocabulary, looked_up, places_in_runs
 from explain.learn import Profile
 from explain.terms import SCALED, Column, Terms, kind_of
 
@@ -75,20 +75,23 @@ def _learned(articles: Articles, weights: np.ndarray, adjusted: np.ndarray) -> I
     # An adjusted keyword keeps its slot, empty: the next in line would otherwise cancel the press.
     values = np.where(adjusted, 0, weights)
     kinds = [kind for kind, slots in SLOTS.items() for _ in range(slots)]
-    features = [*articles.table[:, : KEYWORDS.start].T, *_strongest(articles.table[:, KEYWORDS], weights).T]
+    features = [
+        *articles.table[:, : KEYWORDS.start].T,
+        *_strongest(articles.table[:, KEYWORDS], weights, KEYWORD_SLOTS),
+    ]
     for kind, which in zip(kinds, features, strict=False):
         yield Column(kind, values.take(which), which, articles.vocabulary.names)
 
 
-def _strongest(keywords: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Each row's keywords of largest magnitude. Sorting their ranks is far quicker than an argsort."""
+def _strongest(keywords: np.ndarray, weights: np.ndarray, slots: int) -> np.ndarray:
+    """The keywords of largest magnitude, as (slots, articles). Sorting ranks beats an argsort."""
     known = np.flatnonzero(weights)
     by_strength = np.append(known[np.argsort(-np.abs(weights[known]), kind="stable")], 0).astype(np.int32)
     ranks = np.full(len(weights), len(known), np.int32)
     ranks[by_strength] = np.arange(len(by_strength))
-    best = ranks[keywords]
+    best = looked_up(ranks, keywords)
     best.sort(axis=1)
-    return by_strength[best[:, :KEYWORD_SLOTS]]
+    return by_strength[best[:, :slots].T.copy()]
 
 
 def _similar(articles: Articles, adjustments: Mapping[str, float]) -> Iterator[Column]:
@@ -118,7 +121,7 @@ def _related(
                 values[feature] *= value
             elif value < 0:  # the reader wants less of the word itself
                 values[feature] = 0
-    which = _strongest(articles.table[:, KEYWORDS], related)[:, 0]
+    [which] = _strongest(articles.table[:, KEYWORDS], related, 1)
     yield Column("related", values[which], which, articles.vocabulary.names, "related:")
 
 
@@ -133,7 +136,7 @@ def _set_by_hand(
     names = ["", *(articles.vocabulary.names[feature] for feature in features), *matches]
     if len(names) == 1:
         return
-    cells = np.flatnonzero(adjusted[articles.table])
+    cells = np.flatnonzero(looked_up(adjusted, articles.table))
     rows = np.concatenate([cells // articles.table.shape[1], *matches.values()])
     which = np.concatenate(
         [

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from reader.models import User
@@ -8,6 +9,13 @@ from tests.reading import newsstand
 from tests.site import Site
 
 pytest_plugins = ["tests.no_skips"]
+
+
+def pytest_collection_modifyitems(items):
+    def applies(item):
+        return all(mark.args == (connection.vendor,) for mark in item.iter_markers("only_on"))
+
+    items[:] = filter(applies, items)
 
 
 @pytest.fixture

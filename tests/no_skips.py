@@ -4,8 +4,6 @@ import os
 
 import pytest
 
-OTHER_DATABASE = ("Skipped: needs SQLite", "Skipped: needs PostgreSQL")  # CI runs the suite on each
-
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
@@ -20,6 +18,5 @@ def pytest_make_collect_report():
 def _fail_if_skipped(report):
     if os.environ.get("CI") == "true" and report.skipped and not hasattr(report, "wasxfail"):
         *_, reason = report.longrepr
-        if reason not in OTHER_DATABASE:
-            report.outcome, report.longrepr = "failed", f"{reason}. In CI, nothing may be skipped."
+        report.outcome, report.longrepr = "failed", f"{reason}. In CI, nothing may be skipped."
     return report

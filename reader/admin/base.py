@@ -8,6 +8,7 @@ class Viewer(admin.ModelAdmin):
     """Read-only: an edit here would bypass the versions that keep shelves and caches true."""
 
     show_full_result_count = False
+    list_per_page = 40
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

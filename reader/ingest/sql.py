@@ -1,7 +1,7 @@
 """The two writes that a refresh repeats most, which cost several times as much through the ORM."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any
 
@@ -13,7 +13,7 @@ BATCH = 500  # rows a statement
 
 def insert(model: type[Model], rows: list[dict[str, Any]]) -> list[int]:
     """The rows name the same columns; the others get their defaults. Returns their keys, in order."""
-    meta, adapt = model._meta, _adapter()
+    meta = model._meta
     defaults = {field.column: field.get_default() for field in meta.fields if not field.primary_key}
     keys = []
     with connection.cursor() as cursor:
@@ -23,7 +23,7 @@ def insert(model: type[Model], rows: list[dict[str, Any]]) -> list[int]:
             names = ", ".join(batch[0])
             cursor.execute(
                 f"INSERT INTO {meta.db_table} ({names}) VALUES {places} RETURNING {meta.pk.column}",
-                [adapt(value) for row in batch for value in row.values()],
+                _adapted(value for row in batch for value in row.values()),
             )
             keys += sorted(key for (key,) in cursor.fetchall())
     return keys
@@ -38,14 +38,14 @@ def update(model: type[Model], columns: dict[str, Any], **where: Any) -> bool:
     with connection.cursor() as cursor:
         cursor.execute(
             f"UPDATE {model._meta.db_table} SET {assignments} WHERE {conditions}",
-            [*map(_adapter(), columns.values()), *where.values()],
+            [*_adapted(columns.values()), *where.values()],
         )
         return cursor.rowcount > 0
 
 
-def _adapter() -> Callable[[Any], Any]:
+def _adapted(values: Iterable[Any]) -> list[Any]:
     adapters: dict[type, Callable[[Any], Any]] = {
         datetime: connection.ops.adapt_datetimefield_value,
         list: json.dumps,
     }
-    return lambda value: adapters[type(value)](value) if type(value) in adapters else value
+    return [adapters[type(value)](value) if type(value) in adapters else value for value in values]

@@ -244,6 +244,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("version", models.BigIntegerField(default=1)),
+                ("urgent_version", models.BigIntegerField(default=1)),
                 ("events_version", models.BigIntegerField(default=1)),
                 ("ranked_version", models.BigIntegerField(default=0)),
                 ("explained_version", models.BigIntegerField(default=0)),
@@ -704,7 +705,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="article",
-            index=models.Index(condition=models.Q(("story", None)), fields=["id"], name="article_ungrouped"),
+            index=models.Index(fields=["story"], name="article_by_story"),
         ),
         migrations.AddConstraint(
             model_name="mute",

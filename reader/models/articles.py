@@ -52,7 +52,7 @@ class Article(models.Model):
         indexes = [
             models.Index(fields=["feed", "revision"], name="article_changes"),
             models.Index(fields=["published", "id"], name="article_by_date"),
-            models.Index(fields=["id"], condition=Q(story=None), name="article_ungrouped"),
+            models.Index(fields=["story"], name="article_by_story"),
         ]
 
     def __str__(self) -> str:

@@ -60,7 +60,7 @@ class Feed(models.Model):
                 "UPDATE reader_feed SET revision = revision + 1 WHERE id = %s RETURNING revision", [self.pk]
             )
             [(self.revision,)] = cursor.fetchall()
-        Shelf.objects.filter(user__subscriptions__feed=self).outdate()
+        Shelf.objects.filter(user__subscriptions__feed=self).outdate(articles=True)
         return self.revision
 
 

@@ -22,16 +22,19 @@ class User(AbstractUser):
 
 class ShelfQuerySet(models.QuerySet["Shelf"]):
     @transaction.atomic(savepoint=False)
-    def outdate(self, *, events: bool = False) -> None:
+    def outdate(self, *, events: bool = False, articles: bool = False) -> None:
         """Call this in the transaction that changes anything a shelf is ranked or drawn from.
 
         `events` has every process read the reader's events anew. Without it they only look for higher ids,
         which is enough for events added after this call: it locks the shelf, so those commit in id order.
+        `articles` says that only those have changed, which can wait for the end of a refresh.
         """
         # Locked in one order, so that two feeds with the same readers cannot deadlock.
         locked = self.order_by("pk").select_for_update(of=["self"], no_key=True).values("pk")
         Shelf.objects.filter(pk__in=locked).update(
-            version=F("version") + 1, events_version=F("events_version") + int(events)
+            version=F("version") + 1,
+            events_version=F("events_version") + int(events),
+            **({} if articles else {"urgent_version": F("version") + 1}),
         )
 
 
@@ -40,6 +43,7 @@ class Shelf(models.Model):
 
     user = models.OneToOneField(User, models.CASCADE, primary_key=True)
     version = models.BigIntegerField(default=1)
+    urgent_version = models.BigIntegerField(default=1)  # the last that cannot wait
     events_version = models.BigIntegerField(default=1)
     ranked_version = models.BigIntegerField(default=0)
     explained_version = models.BigIntegerField(default=0)

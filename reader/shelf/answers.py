@@ -8,7 +8,6 @@ from reader.errors import Refusal
 from reader.models import Card, Mute
 from reader.shelf.cards import cards_of
 from reader.shelf.ranking import DONE, Ranking
-from reader.shelf.reasons import add_reasons
 
 
 @dataclass(frozen=True)
@@ -38,12 +37,10 @@ def standing(ranking: Ranking, article_id: int) -> Standing:
     if not (rows := state.corpus.rows([article_id])).size:
         raise Refusal(f"You have no article {article_id}.")
     [row], [card] = rows, cards_of(ranking, rows)
-    if candidate := bool(ranking.ranks[row]):
-        add_reasons(ranking, [card])
     below = card.rank > FRONT_PAGE
     return Standing(
         card,
-        candidate,
+        candidate=bool(ranking.ranks[row]),
         gap=float(ranking.scores[ranking.order[FRONT_PAGE - 1]]) - card.score if below else None,
         done=[kind for kind in DONE if state.marked(kind)[row]],
         mutes=[mute for mute in state.mutes if state.hidden_by(mute)[row]] if state.muted[row] else [],

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.functional import cached_property
 
 from explain.variety import FRONT_PAGE
-from reader.models import Card, Shelf, User
+from reader.models import Card, Shelf, Subscription, User
 from reader.shelf.cache import LIFE, cache_of
 from reader.shelf.cards import cards_of
 from reader.shelf.ranking import Ranking
@@ -22,9 +22,11 @@ RANKED_CARDS, EXPLAINED_CARDS = FRONT_PAGE + 1, 3 * FRONT_PAGE + 1
 class Edition:
     """A reader's shelf as it is now. Each part is worked out only when it is asked for."""
 
-    def __init__(self, user: User) -> None:
+    def __init__(self, user: User, *, patient: bool = True) -> None:
         self.user = user
         self.shelf = Shelf.objects.get(user=user)
+        if patient and self._awaits_refresh():
+            self.shelf.version = self.shelf.ranked_version
         if self.ranked and self.shelf.scored_at and timezone.now() - self.shelf.scored_at >= LIFE:
             with suppress(OperationalError):  # on a full disk, the old ranking will do
                 Shelf.objects.filter(user=user, version=self.shelf.version).outdate()
@@ -60,6 +62,17 @@ class Edition:
         add_reasons(self.ranking, cards, train=True)
         self._store(cards, explained=True)
 
+    def _awaits_refresh(self) -> bool:
+        """Each feed of a refresh outdates the shelf. A full shelf takes them in together, at the end."""
+        shelf, now = self.shelf, timezone.now()
+        return (
+            shelf.urgent_version <= shelf.ranked_version < shelf.version
+            and shelf.scored_at is not None
+            and now - shelf.scored_at < LIFE
+            and Subscription.objects.filter(user=self.user, feed__leased_until__gt=now).exists()
+            and Card.objects.filter(user=self.user, rank=FRONT_PAGE).exists()
+        )
+
     @transaction.atomic
     def _store(self, cards: list[Card], *, explained: bool) -> bool:
         version = self.shelf.version
@@ -77,7 +90,8 @@ class Edition:
         return bool(stored)
 
 
-def bring_up_to_date(user: User) -> None:
+def bring_up_to_date(user: User, *, patient: bool = False) -> Edition:
     """Rank and explain in this process, if that is due."""
-    if not (edition := Edition(user)).explained:
+    if not (edition := Edition(user, patient=patient)).explained:
         edition.explain()
+    return edition

@@ -36,7 +36,7 @@ class Cache:
                 and now - kept.now < LIFE
             ):
                 return kept
-            self._state = self._ranking = kept = None  # to free their memory first
+            self._ranking = None  # to free its memory first
             self._update_events(user, shelf.events_version)
             feeds, revisions = _feeds(user)
             acted_on = self._events["article"][self._events["kind"] != KINDS[Event.Kind.SKIPPED]]
@@ -48,6 +48,8 @@ class Cache:
             self._state = State(
                 user, shelf.version, now, self._corpus, self._events, feeds, adjustments, mutes
             )
+            if kept:
+                self._state.inherit(kept)
             return self._state
 
     def ranking(self, state: State) -> Ranking:

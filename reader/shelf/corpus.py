@@ -56,7 +56,7 @@ class Corpus:
         wanted = np.asarray(ids, np.int64)
         return np.searchsorted(self.ids, wanted[self.holds(wanted)])
 
-    def holds(self, ids: np.ndarray) -> np.ndarray:
+    def holds(self, ids: np.ndarray | list[int]) -> np.ndarray:
         return np.isin(ids, self.ids)
 
     def rows_with(self, key: str) -> np.ndarray:
@@ -98,7 +98,7 @@ class Corpus:
 
     def _load(self, articles: QuerySet[Article]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         # An article without a usable date was given the time of its fetch.
-        dated = LessThan(F("published"), F("first_seen"))
+        dated: LessThan = LessThan(F("published"), F("first_seen"))
         found = articles.values_list(
             "id", "feed", Epoch("published"), "story", "purged", dated, "features"
         ).iterator()

@@ -8,7 +8,7 @@ from django.db.models import Count
 from django.utils import timezone
 
 from explain.features import KEYWORD
-from explain.learn import History, learn
+from explain.learn import History
 from explain.variety import FRONT_PAGE
 from reader.models import Event
 from reader.shelf.labels import Labels
@@ -46,8 +46,7 @@ def moved_interests(state: State) -> list[tuple[str, float]]:
     earlier = history.days > DAYS
     then = History(history.rows[earlier], history.weights[earlier], history.days[earlier] - DAYS)
     namespaces = corpus.vocabulary.namespaces()[: len(corpus.counts)]
-    now = state.profile.weights
-    before = learn(corpus.table, corpus.counts, namespaces, then, similar=state.likeness is not None).weights
+    now, before = state.profile.weights, state.learned_from(then).weights
     # One article's words all move alike, which says little: an interest takes two.
     repeated = np.bincount(corpus.table[np.unique(history.rows)].ravel(), minlength=len(now)) > 1
     change = np.where((namespaces == KEYWORD) & repeated, now - before, 0)

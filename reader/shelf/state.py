@@ -37,9 +37,7 @@ class State:
 
     def marked(self, *kinds: str) -> np.ndarray:
         """For each article, whether it has an event of one of these kinds."""
-        marked = np.zeros(len(self.corpus.ids), bool)
-        marked[self.corpus.rows(self.events["article"][_of_kinds(self.events, *kinds)])] = True
-        return marked
+        return np.isin(self.corpus.ids, self.events["article"][_of_kinds(self.events, *kinds)])
 
     def having(self, key: str) -> np.ndarray:
         """For each article, whether it has this feature or phrase."""
@@ -87,9 +85,23 @@ class State:
 
     @cached_property
     def profile(self) -> Profile:
+        return self.learned_from(self.history)
+
+    def learned_from(self, history: History) -> Profile:
         corpus = self.corpus
         namespaces = corpus.vocabulary.namespaces()[: len(corpus.counts)]
-        return learn(corpus.table, corpus.counts, namespaces, self.history, similar=self.likeness is not None)
+        return learn(corpus.table, corpus.counts, namespaces, history, similar=self.likeness is not None)
+
+    def inherit(self, earlier: "State") -> None:
+        """A press changes nothing that was learned, so the profile need not be learned again."""
+        if (
+            "profile" in vars(earlier)
+            and earlier.corpus is self.corpus
+            and earlier.events is self.events
+            and np.array_equal(earlier.history.days, self.history.days)
+            and (earlier.likeness is None) == (self.likeness is None)
+        ):
+            vars(self)["profile"] = earlier.profile
 
 
 def _of_kinds(events: np.ndarray, *kinds: str) -> np.ndarray:

@@ -63,7 +63,7 @@ def store(encoder: Encoder, embeddings: list[Embedding]) -> None:
         acting = Event.objects.filter(article__in=changed)
         Shelf.objects.filter(
             Q(user__in=following.values("user")) | Q(user__in=acting.values("user"))
-        ).outdate()
+        ).outdate(articles=True)
 
 
 def stored(article_ids: Iterable[int]) -> Iterator[tuple[int, int, bytes | memoryview]]:

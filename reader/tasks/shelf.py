@@ -1,17 +1,14 @@
 import logging
-from datetime import timedelta
 
 from django.db import OperationalError
-from django.db.models import Exists, F, Q, QuerySet
-from django.utils import timezone
+from django.db.models import F, Q
 
 from reader.celery import app
-from reader.models import Feed, Shelf, User
+from reader.memory import give_back_memory
+from reader.models import Shelf, User
 from reader.shelf.build import Edition, bring_up_to_date
 from reader.shelf.profile import copy_weights
 from reader.shelf.reasons import find_points
-
-REST = timedelta(minutes=5)
 
 log = logging.getLogger(__name__)
 
@@ -19,34 +16,29 @@ log = logging.getLogger(__name__)
 @app.task
 def explain_shelf(user_id: int) -> None:
     for user in User.objects.filter(pk=user_id):
-        bring_up_to_date(user)
+        bring_up_to_date(user, patient=True)
 
 
 def catch_up(user_id: int) -> None:
     for user in User.objects.filter(pk=user_id):
-        bring_up_to_date(user)
-        copy_weights(Edition(user).state)
+        edition = bring_up_to_date(user, patient=True)
+        if edition.shelf.weights_version < edition.shelf.version:
+            copy_weights(edition.state)
 
 
 @app.task
 def rank_outdated() -> None:
     """The sweep: it finds whatever a lost message, a crash or a command has left undone."""
-    for user_id in _behind().order_by("?").values_list("user", flat=True):  # each worker in its own order
+    behind = Shelf.objects.filter(Q(explained_version__lt=F("version")) | Q(weights_version__lt=F("version")))
+    for user_id in behind.order_by("?").values_list("user", flat=True):  # each worker in its own order
         try:
-            if _behind().filter(user=user_id).exists():
+            if behind.filter(user=user_id).exists():
                 catch_up(user_id)
         except OperationalError:
             raise
         except Exception:
             log.exception("Shelf %s could not be ranked", user_id)
-
-
-def _behind() -> QuerySet[Shelf]:
-    """A refresh outdates a shelf with each feed, so one that was just ranked waits for it to end."""
-    now = timezone.now()
-    refreshing = Exists(Feed.objects.filter(leased_until__gt=now))
-    behind = Q(explained_version__lt=F("version")) | Q(weights_version__lt=F("version"))
-    return Shelf.objects.filter(behind).exclude(refreshing, scored_at__gt=now - REST)
+    give_back_memory()
 
 
 @app.task

@@ -24,7 +24,10 @@ POLLS = 40
 
 @require_safe
 def shelf(request: Request) -> HttpResponse:
-    return draw(request, Edition(request.user), request.GET)
+    response = draw(request, edition := Edition(request.user), request.GET)
+    if not edition.explained:
+        wake(explain_shelf, request.user.pk)
+    return response
 
 
 def draw(request: Request, edition: Edition, query: QueryDict) -> HttpResponse:
@@ -36,8 +39,6 @@ def draw(request: Request, edition: Edition, query: QueryDict) -> HttpResponse:
         cards = _cards(edition, scope, seen)
         if edition.explained:
             cache.set(key, cards, LIFE.total_seconds())
-        else:
-            wake(explain_shelf, request.user.pk)
     here = f"/?{query.urlencode()}".removesuffix("?")
     if cards:
         return render(request, "shelf.html", {"cards": cards, "here": here})
@@ -54,6 +55,8 @@ def reasons(request: Request) -> HttpResponse:
     current = Shelf.objects.filter(user=request.user, ranked_version=version).exists()
     explained = [card for card in cards if current and card.why["listwise"]]
     waiting = current and cards and not explained and polls < POLLS
+    if waiting:  # rather than at the press itself, so that a run of presses is explained once
+        wake(explain_shelf, request.user.pk)
     context = {"cards": explained, "waiting": waiting, "version": version, "shown": shown, "polls": polls + 1}
     return render(request, "parts/reasons.html", context)
 

@@ -13,6 +13,7 @@ from reader.shelf.build import Edition
 from reader.shelf.items import items_of
 from reader.shelf.labels import Labels
 from reader.shelf.profile import evidence
+from reader.shelf.reasons import add_reasons
 from reader.web.article import visible
 from reader.web.request import Request, number, text
 
@@ -22,9 +23,10 @@ RIVALS = 25
 
 @require_safe
 def why(request: Request, pk: int) -> HttpResponse:
-    visible(request, pk)
-    edition = Edition(request.user)
+    edition = _edition_with(request, pk)
     found = standing(edition.ranking, pk)
+    if found.candidate:
+        add_reasons(edition.ranking, [found.card])
     terms, order = found.card.why["terms"], edition.ranking.order
     item, *lead = items_of(request.user, [pk, *filter(None, [found.lead])])
     context = {
@@ -46,14 +48,13 @@ def why(request: Request, pk: int) -> HttpResponse:
 
 @require_safe
 def compare(request: Request, pk: int) -> HttpResponse:
-    visible(request, pk)
-    edition, other, query = Edition(request.user), number(request.GET, "with"), text(request.GET, "q")
+    other, query = number(request.GET, "with"), text(request.GET, "q")
+    edition = _edition_with(request, pk, other or pk)
     if not other:
         top = edition.state.corpus.ids[edition.ranking.order[:RIVALS]].tolist()
         rivals = [hit.id for hit in search(request.user, query)] if query else top
         item, *items = items_of(request.user, [pk, *(rival for rival in rivals if rival != pk)])
         return render(request, "compare_with.html", {"item": item, "rivals": items, "q": query})
-    visible(request, other)
     pair = sorted(
         (standing(edition.ranking, each) for each in (pk, other)), key=lambda s: (-s.card.score, s.card.rank)
     )
@@ -65,6 +66,12 @@ def compare(request: Request, pk: int) -> HttpResponse:
         "lead": pair[0].card.score - pair[1].card.score,
     }
     return render(request, "compare.html", context)
+
+
+def _edition_with(request: Request, *articles: int) -> Edition:
+    """Search can find an article that a refresh has yet to bring to the shelf."""
+    ids, edition = [visible(request, pk).pk for pk in set(articles)], Edition(request.user)
+    return edition if edition.state.corpus.holds(ids).all() else Edition(request.user, patient=False)
 
 
 def waterfall(values: Iterable[float]) -> list[tuple[float, float, float]]:

@@ -4,7 +4,6 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.db import connection
 
 from reader.models import Adjustment, Article, Card, Event, Shelf, Subscription
 from tests.faults.checks import assert_cards_are_whole, assert_no_errors, assert_stored_once, settled
@@ -69,7 +68,7 @@ def test_teaching_and_commands_during_ingest_and_ranking_all_count(ada, whyshelf
     assert all(term.get("adjusted") for term in terms if term["key"] == "freshness")
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="needs SQLite")
+@pytest.mark.only_on("sqlite")
 def test_a_backup_taken_while_serving_restores_whole(ada, whyshelf, papers, tmp_path):
     article, backup = ada.cards()[0], tmp_path / "backup"
     assert ada.save(article).ok and ada.less("freshness").ok

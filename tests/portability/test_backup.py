@@ -5,10 +5,8 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
 
-on_sqlite = connection.vendor == "sqlite"
 
-
-@pytest.mark.skipif(not on_sqlite, reason="needs SQLite")
+@pytest.mark.only_on("sqlite")
 def test_a_backup_taken_during_a_write_is_whole_and_private(transactional_db, user, follow, tmp_path):
     follow(user, "north")
     path = tmp_path / "backup.sqlite3"
@@ -24,7 +22,7 @@ def test_a_backup_taken_during_a_write_is_whole_and_private(transactional_db, us
         call_command("backup", str(path))
 
 
-@pytest.mark.skipif(on_sqlite, reason="needs PostgreSQL")
+@pytest.mark.only_on("postgresql")
 def test_postgresql_has_its_own_tool(user, tmp_path):
     with pytest.raises(CommandError, match="pg_dump"):
         call_command("backup", str(tmp_path / "backup"))

@@ -1,5 +1,9 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
 from reader.ingest.store import ingest
-from reader.models import Card, Shelf, Weight
+from reader.models import Card, Feed, Shelf, Weight
 from reader.shelf import events
 from reader.shelf.build import Edition
 from reader.shelf.pages import page_of
@@ -69,3 +73,24 @@ def test_the_sweeps_task_leaves_nothing_due(user, feeds):
     catch_up(user.pk)
     assert len(set(Shelf.objects.values_list("version", "explained_version", "weights_version").get())) == 1
     assert Weight.objects.get(key="kw:violin").label == "You saved 1 article about “violin”"
+
+
+def test_new_articles_wait_for_the_end_of_a_refresh_but_feedback_does_not(user, feeds):
+    def first():
+        return page_of(Edition(user)).cards[0].article_id
+
+    def arrive(title):
+        ingest(feeds[0], rss({"title": title, "link": f"https://alder.example/{title}"}))
+        return article(title)
+
+    before = first()
+    Feed.objects.update(leased_until=timezone.now() + timedelta(minutes=1))
+    early = arrive("Early")
+    assert first() == before
+    teach(user, "freshness", "more")
+    assert first() == early
+    events.record(user, early, "skipped")
+    first()
+    late = arrive("Late")
+    Feed.objects.update(leased_until=None)
+    assert first() == late

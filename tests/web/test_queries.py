@@ -15,7 +15,7 @@ QUERIES = {
     "/latest/": 6,
     "/saved/": 5,
     "/history/": 5,
-    "/search/?q=violin": 5,
+    "/search/?q=violin": 5 if connection.vendor == "sqlite" else 4,  # SQLite's index is a table of its own
     "/feeds/": 5,
     "/profile/": 3,
     "/hidden/": 3,
