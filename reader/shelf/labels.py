@@ -62,7 +62,7 @@ class Labels:
         )
 
     def chip(self, name: str) -> str:
-        subject = shortened(self.subject(name), 32)
+        subject = shortened(self.subject(name), 24 if name.startswith(_NEAR) else 32)
         return _CHIPS.get(kind_of(name), "{}").format(subject)
 
     def articles(self, name: str) -> str:

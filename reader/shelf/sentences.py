@@ -5,7 +5,7 @@ from typing import Any
 from explain.terms import kind_of
 from reader.models import Card
 from reader.models.experiments import Kind
-from reader.shelf.wording import place
+from reader.shelf.wording import count, place
 
 CHIPS = 3
 NOTICEABLE = 0.02
@@ -53,6 +53,14 @@ def reasons(card: Card) -> list[Term]:
         return []
     terms = {term["key"]: term for term in card.why["terms"]}
     return [terms[reason["key"]] | reason for reason in (card.why["listwise"] or {}).get("reasons", [])]
+
+
+def other_reasons(card: Card) -> list[str]:
+    """Those after the headline's, in a few words. Titles are left to the breakdown."""
+    others = reasons(card)[1:]
+    similar = sum(kind_of(term["key"]) == "similar" for term in others)
+    named = [term["name"] for term in others if kind_of(term["key"]) != "similar"]
+    return [*named, count(similar, "similar article")] if similar else named
 
 
 def headline(card: Card) -> str:
