@@ -8,6 +8,7 @@ from reader.errors import Refusal
 from reader.models import Card, Mute
 from reader.shelf.cards import cards_of
 from reader.shelf.ranking import DONE, Ranking
+from reader.shelf.reasons import add_reasons
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,13 @@ class Difference:
     value: float
 
 
-def standing(ranking: Ranking, article_id: int) -> Standing:
+def standing(ranking: Ranking, article_id: int, *, reasons: bool = True) -> Standing:
     state = ranking.state
     if not (rows := state.corpus.rows([article_id])).size:
         raise Refusal(f"You have no article {article_id}.")
     [row], [card] = rows, cards_of(ranking, rows)
+    if reasons and ranking.ranks[row]:
+        add_reasons(ranking, [card])
     below = card.rank > FRONT_PAGE
     return Standing(
         card,

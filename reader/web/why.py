@@ -13,7 +13,6 @@ from reader.shelf.build import Edition
 from reader.shelf.items import items_of
 from reader.shelf.labels import Labels
 from reader.shelf.profile import evidence
-from reader.shelf.reasons import add_reasons
 from reader.web.article import visible
 from reader.web.request import Request, number, text
 
@@ -25,8 +24,6 @@ RIVALS = 25
 def why(request: Request, pk: int) -> HttpResponse:
     edition = _edition_with(request, pk)
     found = standing(edition.ranking, pk)
-    if found.candidate:
-        add_reasons(edition.ranking, [found.card])
     terms, order = found.card.why["terms"], edition.ranking.order
     item, *lead = items_of(request.user, [pk, *filter(None, [found.lead])])
     context = {
@@ -56,7 +53,8 @@ def compare(request: Request, pk: int) -> HttpResponse:
         item, *items = items_of(request.user, [pk, *(rival for rival in rivals if rival != pk)])
         return render(request, "compare_with.html", {"item": item, "rivals": items, "q": query})
     pair = sorted(
-        (standing(edition.ranking, each) for each in (pk, other)), key=lambda s: (-s.card.score, s.card.rank)
+        (standing(edition.ranking, each, reasons=False) for each in (pk, other)),
+        key=lambda s: (-s.card.score, s.card.rank),
     )
     found = differences(pair[0].card, pair[1].card)
     context = {
