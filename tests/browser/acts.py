@@ -9,6 +9,7 @@ def titles(page):
 
 def press(page, name, within=None):
     """Press a button, and wait until htmx has finished with the answer."""
+    page.wait_for_load_state()
     page.evaluate("""() => {
         window.settled = new Promise(done =>
             addEventListener("htmx:afterSettle", event => event.target.id === "main" && done()))
