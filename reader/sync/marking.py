@@ -4,14 +4,13 @@ from django.db import transaction
 
 from reader.errors import Refusal
 from reader.models import Article, Event
-from reader.shelf import events
+from reader.shelf import bulk, events
 from reader.sync import names
 from reader.sync.calls import Call, endpoint
 from reader.sync.streams import Selection
 
 # Clients save up marks for a minute or two. More reads than this at once are a sweep, and teach nothing.
 FEW = 3
-BATCH = 20_000  # ids a query
 
 
 @endpoint
@@ -40,9 +39,4 @@ def mark_all_as_read(call: Call) -> None:
     if not (stream := names.stream(call.one("s"))):
         raise Refusal("Name the stream to mark, as s.")
     selection = Selection(call, [stream], [names.READ], before=names.time(call.one("ts"), end=True))
-    ids = (selection.ids() % names.PICK).tolist()
-    with transaction.atomic():
-        for start in range(0, len(ids), BATCH):
-            events.record_all(
-                call.user, Article.objects.filter(pk__in=ids[start : start + BATCH]), Event.Kind.SKIPPED
-            )
+    bulk.skip(call.user, (selection.ids() % names.PICK).tolist())
