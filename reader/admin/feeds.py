@@ -43,7 +43,7 @@ class FeedAdmin(Viewer):
     actions = ["refresh_now"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Feed]:
-        return Feed.objects.defer("listed").annotate(followers=Count("subscriptions"))
+        return Feed.objects.annotate(followers=Count("subscriptions"))
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         """Django allows any column, and ?url__contains= would spell out a password."""

@@ -34,7 +34,7 @@ class Lease:
         self._released: dict[int, dict[str, Any]] = {}
         self._saved_at = timezone.now()
         self._hold(feeds, timezone.now() + LEASE)
-        self.feeds = list(self._held.defer("listed").order_by("next_fetch_at", "pk"))
+        self.feeds = list(self._held.order_by("next_fetch_at", "pk"))
 
     def __enter__(self) -> Self:
         return self

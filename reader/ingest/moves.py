@@ -8,6 +8,10 @@ from reader.ingest.subscriptions import make_due
 from reader.models import Feed, Shelf, Subscription
 
 
+def is_empty(feed: Feed) -> bool:
+    return not feed.articles.exists()
+
+
 def follow_move(feed: Feed, url: str, was_empty: bool) -> None:
     """`was_empty`: all of the feed's articles came from `url`. Where it cannot move, it keeps its address."""
     with suppress(IntegrityError), transaction.atomic():

@@ -22,10 +22,11 @@ from reader.feeds.entries import hash64
 from reader.feeds.fetch import Response
 from reader.ingest import leases, visit
 from reader.ingest.children import Children
-from reader.ingest.moves import follow_move
+from reader.ingest.moves import follow_move, is_empty
 from reader.ingest.prepare import prepare
 from reader.ingest.store import Overtaken, known, store
-from reader.models import Article, Feed
+from reader.ingest.stories import group_stories
+from reader.models import Feed
 
 AT_ONCE = 16  # feeds between request and storage, which bounds memory
 PER_HOST = 2
@@ -67,10 +68,7 @@ def refresh(
                 if progress:
                     progress(outcome.checked, len(lease.feeds))
         outcome.left = len(lease.feeds) - outcome.checked
-    if Article.objects.filter(story=None).exists():  # new, or left so by a crash
-        from reader.ingest.stories import group_stories  # which loads numpy
-
-        group_stories()
+    group_stories()
     return outcome
 
 
@@ -117,7 +115,7 @@ class _Run:
         try:
             download = yield partial(self.threads.submit, visit.download, feed, timezone.now())
             response = download.result()
-            was_empty = not feed.revision
+            was_empty = response.home != feed.url and is_empty(feed)
             if response.status == 304 or hash64(response.body) == feed.digest:
                 self.lease.release(feed, visit.success(feed, response, timezone.now()))
             else:

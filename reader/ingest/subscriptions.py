@@ -105,7 +105,7 @@ def import_opml(user: User, data: bytes) -> Report:
 
 def export_opml(user: User) -> str:
     """With any credentials, as the next reader needs them."""
-    subscriptions = user.subscriptions.select_related("feed").defer("feed__listed").order_by("pk")
+    subscriptions = user.subscriptions.select_related("feed").order_by("pk")
     return opml.write(opml.Outline(each.feed.url, str(each), each.folder) for each in subscriptions)
 
 

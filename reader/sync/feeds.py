@@ -35,7 +35,7 @@ def disable_tag(call: Call) -> None:
 
 @endpoint
 def listing(call: Call) -> Json:
-    followed = call.user.subscriptions.select_related("feed").defer("feed__listed").order_by("pk")
+    followed = call.user.subscriptions.select_related("feed").order_by("pk")
     feeds = [
         _entry(
             f"feed/{each.feed_id}", str(each), each.feed.address, each.feed.site, each.feed.icon, each.folder

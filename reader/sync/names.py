@@ -39,7 +39,7 @@ def folder(name: str) -> str:
 def subscription(user: User, name: str) -> Subscription | None:
     """The one that `feed/<id>` or `feed/<address>` names."""
     wanted = name.removeprefix("feed/")
-    followed = user.subscriptions.select_related("feed").defer("feed__listed")
+    followed = user.subscriptions.select_related("feed")
     if re.fullmatch("[0-9]{1,18}", wanted):
         return followed.filter(feed=int(wanted)).first()
     found = (each for each in followed if wanted in (each.feed.url, each.feed.address, each.feed.moved_from))

@@ -82,7 +82,7 @@ def progress(request: Request) -> HttpResponse:
 
 
 def _followed(request: Request) -> QuerySet[Subscription]:
-    return Subscription.objects.filter(user=request.user).select_related("feed").defer("feed__listed")
+    return Subscription.objects.filter(user=request.user).select_related("feed")
 
 
 def _due(request: Request) -> QuerySet[Subscription]:
