@@ -6,6 +6,7 @@ from hashlib import sha256
 from typing import Protocol
 
 from reader.errors import Refusal
+from reader.feeds.limits import Limit
 
 
 class NotAFeed(Refusal):
@@ -30,6 +31,7 @@ class Entry:
     enclosures: tuple[dict[str, str], ...]  # {"url", "type"}
     digest: int  # of the raw item
     fingerprint: int  # of what the article says, whatever its GUID, link and date; 0 if it says nothing
+    oversized: bool = False  # the body was past a limit; `content`, but not `text`, ends with a note of that
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +44,8 @@ class Draft:
     authors: list[str]
     categories: list[str]
     dates: list[str]  # best first, like the images
-    content: str  # HTML
-    summary: str  # HTML
+    content: str | Limit  # HTML, or the limit that kept it from being read
+    summary: str | Limit
     images: list[str]
     enclosures: list[tuple[str, str]]  # address and media type
     base: str

@@ -1,12 +1,12 @@
 """JSON Feed 1.0 and 1.1. A value of the wrong type is treated as missing."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from reader.feeds import limits
 from reader.feeds.entries import Document, Draft, Item, NotAFeed, hash64
+from reader.feeds.limits import Limit, OverLimit
 from reader.feeds.links import WEB, first, home
 from reader.feeds.markup import paragraphs
 
@@ -28,7 +28,7 @@ def parse_json(source: bytes, url: str) -> Document:
     try:
         feed = json.loads(source, strict=False, parse_int=str, parse_float=str)
     except RecursionError:
-        raise limits.NESTING.refusal() from None
+        raise OverLimit(limits.NESTING) from None
     except ValueError as error:
         raise NotAFeed(f"This address gives broken JSON ({error}).") from None
     if not isinstance(feed.get("items"), list) or not (
@@ -36,16 +36,14 @@ def parse_json(source: bytes, url: str) -> Document:
     ):
         raise NotAFeed
     limits.ITEMS.check(len(feed["items"]))
-    level: list[Any] = [feed]
-    depth = 0
-    while level := [value for owner in level for value in _children(owner) if isinstance(value, dict | list)]:
-        limits.NESTING.check(depth := depth + 1)
     site, language = first([_text(feed, "home_page_url")], url), _text(feed, "language")
     base, authors = home(url, site), _authors(feed)
     items: list[Item] = []
     for item in _objects(feed, "items"):
-        raw = json.dumps(item).encode()
-        limits.ITEM_BYTES.check(len(raw))
+        try:
+            raw = json.dumps(item).encode()
+        except RecursionError:
+            raise OverLimit(limits.NESTING) from None
         items.append(JsonItem(hash64(raw), _draft(item, base, authors, language)))
     icon = first([_text(feed, "favicon"), _text(feed, "icon")], base)
     return Document(_title(feed), site, icon, language, None, items)
@@ -62,8 +60,8 @@ def _draft(item: Object, base: str, authors: list[str], language: str) -> Draft:
         authors=_authors(item) or authors,
         categories=[tag for tag in _list(item, "tags") if isinstance(tag, str)],
         dates=[_text(item, "date_published"), _text(item, "date_modified")],
-        content=_text(item, "content_html") or paragraphs(_text(item, "content_text")),
-        summary=paragraphs(_text(item, "summary")),
+        content=_text(item, "content_html") or _paragraphs(_text(item, "content_text")),
+        summary=_paragraphs(_text(item, "summary")),
         images=[_text(item, "image"), _text(item, "banner_image")],
         enclosures=files,
         base=link or base,
@@ -71,8 +69,8 @@ def _draft(item: Object, base: str, authors: list[str], language: str) -> Draft:
     )
 
 
-def _children(owner: Object | list[Any]) -> Iterable[Any]:
-    return owner.values() if isinstance(owner, dict) else owner
+def _paragraphs(text: str) -> str | Limit:
+    return paragraphs(text) if len(text) <= limits.ITEM_BYTES.most else limits.ITEM_BYTES
 
 
 def _title(owner: Object) -> str:

@@ -27,7 +27,7 @@ PLACEHOLDER = re.compile(
 )
 SPARE = re.compile(r"data-(?:.*src|.*url|orig.*file|orig|lazyload)")  # each script has its own name
 YOUTUBE = re.compile(r"https?://(?:www\.)?youtube(?:-nocookie)?\.com/embed/(?!videoseries)([\w-]{11})\b.*")
-CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+(?=\s|$)|\s*+([^,]*+))")
+CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,++(?=\s|$)|\s*+([^,]*+))")
 PICTURE = re.compile(r"<(?P<name>img|video) " + TAG_END)
 ICON = re.compile(r"/emoji|/smilies/|gravatar\.com/|/avatars?/|/badges?[/.]|shields\.io/|[/_]icons?[/_]")
 

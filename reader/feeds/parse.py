@@ -4,10 +4,12 @@ import mimetypes
 import re
 from dataclasses import replace
 
+from reader.feeds import limits
 from reader.feeds.dates import read_date
 from reader.feeds.decode import to_utf8
 from reader.feeds.entries import Document, Draft, Entry, Item, NotAFeed, hash64
 from reader.feeds.jsonfeed import parse_json
+from reader.feeds.limits import Limit, OverLimit
 from reader.feeds.links import absolute, first
 from reader.feeds.markup import printable
 from reader.feeds.media import TRACKER, lead_image
@@ -19,6 +21,7 @@ WEB_PAGE = re.compile(rb"<(?:!doctype\s+html|html|head|body)\b", re.I)
 LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{2,8}){0,3}\b")
 BYLINE = re.compile(r"^(?:By|by|BY):? ")
 UNTITLED = "Untitled"
+LEFT_OUT = "<p>The text was left out, as it is past the limit of {}.</p>"
 MOST = 50  # authors, categories or enclosures of one article
 
 
@@ -37,11 +40,16 @@ def parse(body: bytes, content_type: str, url: str) -> Document:
 
 
 def clean(item: Item) -> Entry:
-    """The expensive part of parsing. Raises OverLimit."""
+    """The expensive part of parsing. An item that is past a limit loses only its body."""
     draft = item.read()
-    content, teaser = sanitise(draft.content, draft.base), sanitise(draft.summary, draft.base)
+    content, content_limit = _body(draft.content, draft.base)
+    teaser, teaser_limit = _body(draft.summary, draft.base)
+    limit = None if content else content_limit or teaser_limit
+    note = LEFT_OUT.format(limit) if limit else ""
     summary = text_of(teaser)
     content, text = (content, text_of(content)) if content else (teaser, summary)
+    if len(content) + len(note) > limits.ITEM_BYTES.most:  # a summary that leaves no room for the note
+        content = text = ""
     enclosures = _enclosures(draft)
     pictures = [file["url"] for file in enclosures if file["type"].startswith("image")]
     images = [address for address in draft.images + pictures if not TRACKER.search(address)]
@@ -50,20 +58,31 @@ def clean(item: Item) -> Entry:
     said = text + "".join(file["url"].partition("?")[0] for file in enclosures) or image.partition("?")[0]
     language = _language(draft.language)
     return Entry(
-        guid=printable(draft.guid).strip(),
+        guid=printable(draft.guid[: limits.ITEM_BYTES.most]).strip(),
         link=draft.link,
         title=line(draft.title, 500) or shorten(text, 100) or shorten(draft.link, 100) or UNTITLED,
         author=shorten(", ".join(_names([BYLINE.sub("", name) for name in draft.authors])), 300),
         categories=_names(draft.categories),
         published=next(filter(None, (read_date(date, language) for date in draft.dates)), None),
-        content=content,
+        content=content + note,
         text=text,
         summary=shorten(summary or text, 300),
         image=image,
         enclosures=enclosures,
         digest=item.digest,
         fingerprint=hash64(said.encode()) if said else 0,
+        oversized=bool(limit),
     )
+
+
+def _body(html: str | Limit, base: str) -> tuple[str, Limit | None]:
+    """Clean HTML, or else nothing and the limit that it is past."""
+    if isinstance(html, Limit):
+        return "", html
+    try:
+        return sanitise(html, base), None
+    except OverLimit as refusal:
+        return "", refusal.limit
 
 
 def _language(declared: str) -> str:

@@ -2,22 +2,35 @@
 
 import html
 import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, pairwise
 from xml.etree.ElementTree import Element, SubElement, TreeBuilder
 from xml.parsers import expat
 
 from reader.feeds import limits
-from reader.feeds.markup import TAG, VOID, attributes, unescape
+from reader.feeds.markup import TAG, VOID, attributes, unescape, without_inline_files
 
 CDATA = re.compile(r"<!\[CDATA\[((?:[^<\]]++|<(?!!\[CDATA\[)|\](?!\]>))*+)\]\]>")
 COMMENT = r"<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->"
 TOKEN = re.compile(f"{CDATA.pattern}|{COMMENT}|{TAG.pattern}")
-PROSE = re.compile(r"(?!media:content)(?:.*:)?(?:title|subtitle|description|summary|content|encoded|creator)")
+PROSE = re.compile(
+    r"(?!media:content)(?:.*:)?(?:title|subtitle|description|summary|content|encoded|creator|body|full-text)"
+)
+TOO_LONG = "too long"  # an attribute that XML cannot spell, set on an element whose text was cut
+MOST_NAMESAKES = 1_000
 
 
 def tree(xml: bytes) -> Element:
-    """`xml` is UTF-8 and begins with a start tag."""
-    limits.ITEM_BYTES.check(len(xml))
-    limits.ITEM_TAGS.check(xml.count(b"<"))
+    """`xml` is UTF-8 and begins with a start tag. The tree's size and depth are always bounded."""
+    if len(xml) > limits.ITEM_BYTES.most:
+        xml = without_inline_files(xml.decode(errors="replace")).encode()
+    small = len(xml) <= limits.ITEM_BYTES.most and xml.count(b"<") <= limits.ITEM_TAGS.most
+    root = _well_formed(xml) if small else None
+    return _mended(xml.decode(errors="replace")) if root is None else root
+
+
+def _well_formed(xml: bytes) -> Element | None:
     builder, parser = TreeBuilder(), expat.ParserCreate("utf-8")
     parser.buffer_text = True
     parser.StartElementHandler = builder.start
@@ -27,42 +40,61 @@ def tree(xml: bytes) -> Element:
         parser.Parse(xml, True)
         root = builder.close()
     except expat.ExpatError:
-        root = _mended(xml.decode(errors="replace"))
-    level, depth = [root], 0
-    while level := [child for parent in level for child in parent]:
-        limits.NESTING.check(depth := depth + 1)
-    return root
+        return None
+    level = [root]
+    for _ in range(limits.NESTING.most):
+        if not (level := [child for parent in level for child in parent]):
+            return root
+    return None
+
+
+def _tags(xml: str) -> Iterator[re.Match[str]]:
+    return (token for token in TOKEN.finditer(xml) if token["name"])
 
 
 def _mended(xml: str) -> Element:
-    tags = [token for token in TOKEN.finditer(xml) if token["name"]]
-    last_closed = {tag["name"].lower(): tag.start() for tag in tags if tag["closing"]}
-    root = Element(tags[0]["name"].lower(), attributes(tags[0]))
-    parents = [root]
+    """Elements that are too deep or too many are skipped, so that the fields after them are still read."""
+    last_closed: dict[str, int] = {}
+    for end in _tags(xml):
+        if end["closing"] and (len(last_closed) < limits.ITEM_TAGS.most or PROSE.fullmatch(end["name"])):
+            last_closed[end["name"].lower()] = end.start()
+    tags = _tags(xml)
+    first = next(tags)
+    root = Element(first["name"].lower(), attributes(first))
+    parents: list[tuple[str, Element | None]] = [("", root)]  # None for a skipped element
+    opened: Counter[str] = Counter()
+    made: Counter[str] = Counter()  # the root's children by name, and all deeper elements as ""
     prose_from = 0  # inside prose, tags are the text's own
-    for tag, end in zip(tags[1:], [*(tag.start() for tag in tags[2:]), len(xml)], strict=False):
-        name = tag["name"].lower()
-        if prose_from:
-            if tag["closing"] and name == parents[-1].tag:
-                _set_text(parents.pop(), xml[prose_from : tag.start()])
-                prose_from = 0
-        elif tag["closing"]:
-            if name in (parent.tag for parent in parents[1:]):
-                while parents.pop().tag != name:
-                    pass
-        else:
-            element = SubElement(parents[-1], name, attributes(tag))
-            if tag[0].endswith("/>"):
-                continue
-            _set_text(element, xml[tag.end() : end])
-            if last_closed.get(name, 0) > tag.start():  # if not, it ends at the next tag
-                parents.append(element)
-                limits.NESTING.check(len(parents))
+    for tag, following in pairwise(chain(tags, [None])):
+        assert tag
+        name, (parent_name, parent) = tag["name"].lower(), parents[-1]
+        if tag["closing"] and (name == parent_name if prose_from else opened[name]):
+            if prose_from and parent is not None:
+                _set_text(parent, xml[prose_from : tag.start()])
+            prose_from = 0
+            while (closed := parents.pop()[0]) != name:
+                opened[closed] -= 1
+            opened[name] -= 1
+        elif not tag["closing"] and not prose_from:
+            element, empty = None, tag[0].endswith("/>")
+            kind, most = (name, MOST_NAMESAKES) if parent is root else ("", limits.ITEM_TAGS.most)
+            room = made[kind] < most and len(made) < limits.ITEM_TAGS.most
+            if parent is not None and room and len(parents) < limits.NESTING.most:
+                element = SubElement(parent, name, attributes(tag))
+                made[kind] += 1
+                if not empty:
+                    _set_text(element, xml[tag.end() : following.start() if following else len(xml)])
+            if not empty and last_closed.get(name, 0) > tag.start():  # if not, it ends at the next tag
+                parents.append((name, element))
+                opened[name] += 1
                 prose_from = tag.end() if PROSE.fullmatch(name) else 0
     return root
 
 
 def _set_text(element: Element, source: str) -> None:
+    if len(source) > limits.ITEM_BYTES.most:
+        element.set(TOO_LONG, "")
+        source = source.lstrip()[:10_000]  # enough for a title
     pieces = CDATA.split(source)  # outside, inside, outside...
     outside = "".join(pieces[::2])
     if outside.count("<") <= outside.count("&lt;") and element.get("type") != "xhtml":

@@ -11,10 +11,11 @@ from xml.etree.ElementTree import Element
 
 from feedparser.api import StrictFeedParser
 
+from reader.feeds import limits
 from reader.feeds.links import absolute
 from reader.feeds.markup import paragraphs, unescape
 from reader.feeds.xmlfields import Fields, rebased, text_in
-from reader.feeds.xmltree import inner_html
+from reader.feeds.xmltree import TOO_LONG, inner_html
 
 # The elements that may hold each field, best first.
 TITLE = ("title", "atom:title", "dc:title", "itunes:title")
@@ -36,7 +37,9 @@ LISTS = {
 }
 MARKUP = re.compile(r"</[a-zA-Z]\w*>|<(?:br|img|p|hr)\b")
 # Tags left open, as against the "vector<int>" and "a<b" of plain text.
-OPENING = re.compile(r"<(?:[!/]|[\w:-]++\s[^<>=]*+=|(?:[biup]|[bh]r|li|div|em|strong|span|pre)\s*+/?>)", re.I)
+OPENING = re.compile(
+    r"<(?:[!/]|[\w:-]++\s[^<>=]*+=|(?:[biup]|[bh]r|li|div|em|strong|span|pre|table)\s*+/?>)", re.I
+)
 
 
 class Values:
@@ -45,8 +48,8 @@ class Values:
         summary, content = fields.filled(*SUMMARY, "itunes:subtitle"), fields.filled(*CONTENT)
         self.body = summary if content is None else content
         self.title = _title(*reader.prose(fields.filled(*TITLE)), atom)
-        self.summary = _html(*reader.prose(summary), atom)
-        self.content = _html(*reader.prose(content), atom)
+        self.summary = limits.ITEM_BYTES if _too_long(summary) else _html(*reader.prose(summary), atom)
+        self.content = limits.ITEM_BYTES if _too_long(content) else _html(*reader.prose(content), atom)
         for name, sources in LISTS.items():
             for child in fields.all(*sources):
                 given = {key.lower(): value.strip() for key, value in child.items()}
@@ -104,6 +107,10 @@ class _Reader(StrictFeedParser):
         )
         text, self.contentparams = self.pop("prose"), {}
         return text, kind
+
+
+def _too_long(element: Element | None) -> bool:
+    return element is not None and TOO_LONG in element.attrib
 
 
 def _title(text: str, kind: str, atom: bool) -> str:

@@ -48,7 +48,7 @@ def check(body):
         _storable(entry.guid, entry.title, entry.author, entry.content, entry.text, *entry.categories)
         _storable(*(file["type"] for file in entry.enclosures))
         _web(entry.link, entry.image, *(file["url"] for file in entry.enclosures))
-        _harmless(entry.content)
+        harmless(entry.content)
     known = [
         Known(n, *(getattr(entry, name) for name in Known._fields[1:])) for n, entry in enumerate(entries)
     ]
@@ -64,7 +64,7 @@ def _web(*addresses):
     assert all(urlsplit(address).scheme in ("http", "https") for address in addresses if address)
 
 
-def _harmless(content):
+def harmless(content):
     for element in lxml.html.document_fromstring(f"<body>{content}</body>").iter():
         assert element.tag not in ("script", "style", "iframe", "form", "object", "embed", "svg")
         for name, value in element.items():

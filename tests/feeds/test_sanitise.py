@@ -1,6 +1,10 @@
+import random
+
 import pytest
 
-from reader.feeds.sanitise import plain, sanitise
+from reader.feeds.limits import OverLimit
+from reader.feeds.sanitise import TAGS, plain, sanitise, sanitise_stored
+from tests.feeds.promises import harmless
 
 BASE = "https://example.org/posts/1"
 IMAGE = '<img src="https://example.org/a.jpg">'
@@ -94,3 +98,71 @@ def test_a_picture_without_a_source_takes_it_from_any_lazy_attribute(written):
 def test_a_picture_sized_by_a_style_sheet_is_no_pixel():
     clean = sanitise('<img src="/a.jpg" srcset="/b.jpg 2x" width="0" height="0">', BASE)
     assert "a.jpg" in clean and "width" not in clean
+
+
+NAMES = [*sorted(TAGS), *["a", "img", "math", "table", "p", "li"] * 5, "button", "svg", "script", "iframe"]
+WRITTEN = """|href=/a?b&c|href="mailto:a b"|href=javascript:x|src=HTTP://A.example/é|srcset="a,b 1x, c (d"
+|poster=p|title='<"&>\xa0'|xml:lang=en|xlink:title=t|xlink:href=/x|onclick=x|rel=me|controls=no|width=9"""
+TEXTS = ["word", " ", "\n", "&", "<", ">", "&#13;", "&#1;", "&nbsp;", '"', "<!--", "-->", "<![CDATA["]
+
+
+def jumble(chance):
+    def piece():
+        name, attributes = chance.choice(NAMES), " ".join(chance.sample(WRITTEN.split("|"), 2))
+        return chance.choice([f"<{name} {attributes}>", f"<{name}>", f"</{name}>", chance.choice(TEXTS)])
+
+    return "".join(piece() for _ in range(chance.randrange(30)))
+
+
+def test_whatever_was_sanitised_is_restored_unchanged():
+    chance = random.Random(1)
+    for _ in range(2000):
+        stored = sanitise(jumble(chance), BASE)
+        assert sanitise_stored(stored) == stored
+
+
+def test_stored_html_that_was_tampered_with_is_made_safe():
+    chance = random.Random(2)
+    for _ in range(1000):
+        stored = sanitise(jumble(chance), BASE)
+        place = chance.randrange(len(stored) + 1)
+        harmless(sanitise_stored(stored[:place] + jumble(chance)[:40] + stored[place:]))
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        f"<table>{('<tr>' + '<td>1' * 30) * 5_100}",
+        "<p><b>x" * 3 + "<p>x" * 20_000,
+        "<table><td>" * 900,
+    ],
+    ids=["table", "copied", "deep"],
+)
+def test_html_that_grew_past_the_limits_when_sanitised_is_restored(written):
+    stored = sanitise(written, BASE)
+    with pytest.raises(OverLimit):
+        sanitise(stored, BASE)
+    assert sanitise_stored(stored) == stored
+
+
+@pytest.mark.parametrize(
+    "forged",
+    [
+        "<script>x</script>",
+        '<p onclick="x">a</p>',
+        link("javascript:x", "a"),
+        '<a href="javascript:x" href="https://a.example/" rel="noopener noreferrer">a</a>',
+        '<a href="https://a.example/">a</a>',
+        '<img src="/sign-out">',
+        '<source srcset="https://a.example/ 1x, /sign-out 2x">',
+        "</div>a<div>",
+        "<b>a",
+    ],
+)
+def test_html_that_only_looks_sanitised_is_sanitised(forged):
+    assert sanitise_stored(forged) == sanitise(forged, "") != forged
+
+
+def test_costly_html_that_was_never_sanitised_is_refused():
+    with pytest.raises(OverLimit):
+        sanitise_stored("<div>" * 20_000)
