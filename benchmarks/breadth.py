@@ -39,7 +39,8 @@ def pages(client: Client, cards: list[dict], words: list[str]) -> Iterator[Timin
         *(f"/articles/{one}/{page}" for page in ("", "why/", "compare/", f"compare/?with={other}")),
         *("/feeds/", "/feeds/5/", "/profile/", "/profile/?q=ka", "/mute/?key=source:5", "/hidden/"),
         *("/hidden/stories/", "/insight/", "/settings/"),
-        *(f"/admin/reader/{model}/" for model in ("feed", "article", "event", "weight", "card")),
+        *(f"/admin/reader/{model}/" for model in ("feed", "article", "event", "card")),
+        "/admin/reader/profileweights/1/change/",
     ]
     for path in paths:
         yield timed(path[:32], lambda path=path: client.request(path))

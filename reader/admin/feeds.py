@@ -76,7 +76,7 @@ class ArticleAdmin(Viewer):
         "first_seen",
         "summary",
         "features",
-        "story",
+        "owner",
         "purged",
     ]
     list_filter = ["published", "purged", "feed"]

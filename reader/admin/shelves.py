@@ -1,30 +1,44 @@
+from collections.abc import Iterable
+from itertools import chain
+
 from django.contrib import admin
 from django.utils.html import format_html, format_html_join
 
 from reader.admin.base import Viewer
-from reader.models import Adjustment, Card, Event, Weight
+from reader.models import Adjustment, Card, Event
+from reader.models.cards import ProfileWeights
+from reader.shelf.build import Edition
+from reader.shelf.profile import adjusted, learned
 from reader.shelf.sentences import headline, reasons
+
+SHOWN_WEIGHTS = 150  # from each end
 
 
 @admin.register(Event)
 class EventAdmin(Viewer):
-    list_display = ["at", "user", "kind", "article", "teaches", "rank"]
+    list_display = ["at", "user", "kind", "article", "teaches", "rank", "withdrawn"]
     list_filter = ["kind", "teaches", "user"]
     list_select_related = ["user", "article"]
     search_fields = ["article__title"]
 
 
-@admin.register(Weight)
-class WeightAdmin(Viewer):
-    list_display = ["key", "weight", "label", "user"]
-    list_filter = ["user"]
+@admin.register(ProfileWeights)
+class ProfileWeightsAdmin(Viewer):
+    list_display = ["user"]
     list_select_related = ["user"]
-    search_fields = ["key", "label"]
-    ordering = ["-value"]
+    fields = ["user", "weights"]
+    search_fields = ["user__username"]
+    ordering = ["user__username"]
 
-    @admin.display(ordering="value")
-    def weight(self, weight: Weight) -> str:
-        return f"{weight.value:+.3f}"
+    @admin.display(description="strongest weights")
+    def weights(self, row: ProfileWeights) -> str:
+        state = Edition(row.user).state
+        ends = (learned(state, against=against, size=SHOWN_WEIGHTS)[0] for against in (False, True))
+        lines = {line.key: line for line in chain(*ends, adjusted(state))}
+        ordered = sorted(lines.values(), key=lambda line: -line.value)
+        return _table(
+            ("Weight", "Key", "Evidence"), ((f"{each.value:+.3f}", each.key, each.label) for each in ordered)
+        )
 
 
 @admin.register(Adjustment)
@@ -65,9 +79,12 @@ class CardAdmin(Viewer):
             )
             for term in card.why["terms"]
         )
-        head = ("Value", "Term", "Key", "Rank without", "Listwise importance")
-        return format_html(
-            "<table><tr>{}</tr>{}</table>",
-            format_html_join("", "<th>{}</th>", zip(head)),
-            format_html_join("", "<tr>" + "<td>{}</td>" * len(head) + "</tr>", rows),
-        )
+        return _table(("Value", "Term", "Key", "Rank without", "Listwise importance"), rows)
+
+
+def _table(head: tuple[str, ...], rows: Iterable[tuple[object, ...]]) -> str:
+    return format_html(
+        "<table><tr>{}</tr>{}</table>",
+        format_html_join("", "<th>{}</th>", zip(head)),
+        format_html_join("", "<tr>" + "<td>{}</td>" * len(head) + "</tr>", rows),
+    )

@@ -23,6 +23,7 @@ class Known(NamedTuple):
     published: datetime
     digest: int  # 0 for an article that came from elsewhere, such as an import
     fingerprint: int  # likewise
+    purged: bool = False  # if so, it is returned as edited whenever it is listed, to get its text back
 
 
 class Changes(NamedTuple):
@@ -38,6 +39,9 @@ def reconcile(items: Sequence[Item], known: Iterable[Known], now: datetime) -> C
     distinct = {item.digest: item for item in items}
     unchanged = [by_digest[digest] for digest in distinct if digest in by_digest]
     changes = Changes([], [], {article.id for article in unchanged})
+    for entry in _cleaned(distinct[article.digest] for article in unchanged if article.purged):
+        article = by_digest[entry.digest]
+        changes.edited.append((article.id, replace(entry, published=article.published)))
     entries = _cleaned(item for digest, item in distinct.items() if digest not in by_digest)
     if not entries:
         return changes
@@ -62,6 +66,14 @@ def reconcile(items: Sequence[Item], known: Iterable[Known], now: datetime) -> C
             changes.new.append(entry)
     changes.listed.update(paired.values())
     return changes
+
+
+def among_uploads(new: list[Entry], shared: list[Known], uploads: list[Known]) -> dict[int, int]:
+    """The id of the article that one reader has uploaded already, by the new entry's place."""
+    if not new:
+        return {}
+    known = {article.id: _marks(article) for article in shared + uploads}
+    return pairs([_marks(entry) for entry in new], known, {article.id for article in shared}, set(known))
 
 
 def _cleaned(items: Iterable[Item]) -> list[Entry]:

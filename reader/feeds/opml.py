@@ -63,7 +63,7 @@ def write(outlines: Iterable[Outline]) -> str:
 
 def name(text: str) -> str:
     """A title or folder on one line, fit for any database or file."""
-    return " ".join(_UNWRITABLE.sub(" ", text).split())[:MAX_NAME]
+    return " ".join(_UNWRITABLE.sub(" ", text).split())[:MAX_NAME].rstrip()
 
 
 def _outlines(text: str) -> Iterator[Outline]:

@@ -1,6 +1,7 @@
-"""An article's full text, taken from its own page."""
+"""An article's full text, taken from its own page for one reader."""
 
-import time
+from collections import Counter
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from datetime import timedelta
 
 from django.conf import settings
@@ -11,61 +12,97 @@ from django.utils import timezone
 from reader.errors import Refusal
 from reader.feeds.extract import extract
 from reader.feeds.fetch import fetch
+from reader.feeds.sanitise import text_of
+from reader.ingest import copies
 from reader.ingest.children import MAX_SECONDS, Children
-from reader.models import Article, Body, Feed
-from reader.text.reading import minutes
+from reader.models import Article, Copy, Feed, Shelf, TextRequest, User
 
 PAGE_BYTES = 10_000_000
 PAGE_SECONDS = 20
-RUN_SECONDS = 25  # then the task gives its thread back; the next run carries on
+AT_ONCE = 16  # readers, each with one page under way
 LEASE = timedelta(seconds=PAGE_SECONDS + MAX_SECONDS + 10)
 
 
-def request_full_text(article: Article) -> None:
+def request_full_text(user: User, article: Article) -> None:
     if not article.link:
         raise Refusal("This article has no link to fetch its text from.")
-    if not Body.objects.filter(pk=article.pk).update(full_text_due=True, full_text_error=""):
-        raise Refusal("This article is no longer stored; open its link instead.")
-
-
-def fetch_due_texts() -> int:
-    """Returns the number of texts stored."""
-    stop, stored = time.monotonic() + RUN_SECONDS, 0
-    with Children() as children:
-        while time.monotonic() < stop and (article := _claim()):
-            try:
-                page = fetch(
-                    article.link,
-                    settings.FETCH_NETWORKS,
-                    headers={"Accept": "text/html, */*;q=0.5"},
-                    max_bytes=PAGE_BYTES,
-                    seconds=PAGE_SECONDS,
-                )
-                content, text = children.submit(extract, page.body, page.url).result()
-            except Refusal as refusal:
-                _finish(article, full_text_error=str(refusal))
-            else:
-                stored += _store(article, content, text)
-    return stored
-
-
-def _claim() -> Article | None:
-    now = timezone.now()
-    due = Body.objects.filter(Q(leased_until=None) | Q(leased_until__lt=now), full_text_due=True)
-    while pk := due.order_by("-pk").values_list("pk", flat=True).first():
-        if due.filter(pk=pk).update(leased_until=now + LEASE):
-            return Article.objects.filter(pk=pk).first()
-    return None
+    TextRequest.objects.update_or_create(user=user, article=article, defaults={"by_hand": True, "error": ""})
 
 
 @transaction.atomic
-def _store(article: Article, content: str, text: str) -> bool:
-    feed = Feed.objects.select_for_update(no_key=True).filter(pk=article.feed_id).first()
-    if not feed or not _finish(article, full_content=content, text=text, full_text_error=""):
-        return False  # purged meanwhile
-    Article.objects.filter(pk=article.pk).update(minutes=minutes(text), revision=feed.revise())
+def drop_full_text(user: User, article: Article) -> None:
+    TextRequest.objects.filter(user=user, article=article).delete()
+    copy = _locked_copy(user.pk, article)
+    copy.full_content = ""
+    _save(copy, article)
+    Shelf.objects.filter(user=user).outdate()
+
+
+def fetch_due_texts() -> int:
+    """Each reader has a queue, so that one's slow sites hold up nobody else. Returns the number stored."""
+    under_way: dict[Future[str], TextRequest] = {}
+    served: Counter[int] = Counter()
+    stored = 0
+    with Children() as children, ThreadPoolExecutor(AT_ONCE, "full-text") as threads:
+        while True:
+            waiting = set(TextRequest.objects.filter(_due()).values_list("user", flat=True).distinct())
+            waiting -= {request.user_id for request in under_way.values()}
+            for user in sorted(waiting, key=lambda user: served[user])[: AT_ONCE - len(under_way)]:
+                if request := _claim(user):
+                    served[user] += 1
+                    under_way[threads.submit(_read_page, request.article.link, children)] = request
+            if not under_way:
+                return stored
+            for done in wait(under_way, timeout=1, return_when=FIRST_COMPLETED).done:
+                request = under_way.pop(done)
+                try:
+                    stored += _store(request, done.result())
+                except Refusal as refusal:
+                    TextRequest.objects.filter(pk=request.pk).update(error=str(refusal), leased_until=None)
+
+
+def _due() -> Q:
+    """A lease that ends later than any can was taken before the clock was set back."""
+    now = timezone.now()
+    return Q(error="") & ~Q(leased_until__range=(now, now + 2 * LEASE))
+
+
+def _claim(user: int) -> TextRequest | None:
+    due = TextRequest.objects.filter(_due(), user=user)
+    while request := due.select_related("article").order_by("-by_hand", "-pk").first():
+        if due.filter(pk=request.pk).update(leased_until=timezone.now() + LEASE):
+            return request
+    return None
+
+
+def _read_page(link: str, children: Children) -> str:
+    headers = {"Accept": "text/html, */*;q=0.5"}
+    page = fetch(link, settings.FETCH_NETWORKS, headers=headers, max_bytes=PAGE_BYTES, seconds=PAGE_SECONDS)
+    return children.submit(extract, page.body, page.url).result()[0]
+
+
+@transaction.atomic
+def _store(request: TextRequest, content: str) -> bool:
+    copy = _locked_copy(request.user_id, request.article)
+    if not TextRequest.objects.filter(pk=request.pk).delete()[0]:
+        return False  # dropped or purged meanwhile
+    if len(text_of(content)) < len(text_of(copy.full_content)):
+        raise Refusal("The page now has less text than before, so the earlier text is kept.")
+    copy.full_content = content
+    _save(copy, request.article)
     return True
 
 
-def _finish(article: Article, **columns: str) -> int:
-    return Body.objects.filter(pk=article.pk).update(full_text_due=False, leased_until=None, **columns)
+def _locked_copy(user: int, article: Article) -> Copy:
+    """Edits and purges write copies too, while they hold the feed's lock."""
+    Feed.objects.select_for_update(no_key=True).filter(pk=article.feed_id).first()
+    copy = Copy.objects.filter(user=user, article=article).first()
+    return copy or Copy(user_id=user, article=article, title=article.title)
+
+
+def _save(copy: Copy, article: Article) -> None:
+    if copy.kept or copy.full_content:
+        copies.indexed(copy, copies.listed_versions([article.pk]).get(article.pk)).save()
+    elif copy.pk:
+        copy.delete()
+    Article.objects.filter(pk=article.pk).update(revision=Feed(pk=article.feed_id).revise(copy.user_id))

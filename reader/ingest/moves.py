@@ -3,13 +3,14 @@
 from contextlib import suppress
 
 from django.db import IntegrityError, transaction
+from django.db.models import Exists, OuterRef
 
 from reader.ingest.subscriptions import make_due
-from reader.models import Feed, Shelf, Subscription
+from reader.models import Adjustment, Event, Feed, Mute, Shelf, Subscription
 
 
 def is_empty(feed: Feed) -> bool:
-    return not feed.articles.exists()
+    return not feed.articles.filter(owner=None).exists()
 
 
 def follow_move(feed: Feed, url: str, was_empty: bool) -> None:
@@ -18,16 +19,32 @@ def follow_move(feed: Feed, url: str, was_empty: bool) -> None:
         feed = Feed.objects.select_for_update().get(pk=feed.pk)
         readers = feed.subscriptions.values("user")
         twin = Feed.objects.select_for_update().filter(url=url, moved_from="", owner=None).first()
-        if (
-            twin
-            and was_empty
-            and not feed.private
-            and not feed.articles.filter(events__isnull=False).exists()
-        ):
-            Shelf.objects.filter(user__in=readers).outdate()
-            feed.subscriptions.exclude(user__in=twin.subscriptions.values("user")).update(feed=twin)
-            feed.delete()
-            make_due(Feed.objects.filter(pk=twin.pk))
+        if twin and was_empty and not feed.private and not _holds_anything_of_a_readers(feed):
+            _join(feed, twin)
         elif not Subscription.objects.filter(user__in=readers, feed__url=url).exists():
             moved_from = feed.moved_from or ("" if was_empty else feed.url)
             Feed.objects.filter(pk=feed.pk).update(url=url, moved_from=moved_from)
+
+
+def _holds_anything_of_a_readers(feed: Feed) -> bool:
+    return Event.ever.filter(article__feed=feed).exists() or feed.articles.exclude(owner=None).exists()
+
+
+def _join(feed: Feed, twin: Feed) -> None:
+    """Where a reader has both feeds, or has set something for both, the twin's stands."""
+    Shelf.objects.filter(user__subscriptions__feed=feed).outdate()
+    feed.subscriptions.exclude(user__in=twin.subscriptions.values("user")).update(feed=twin, grouped=0)
+    for prefix in "source:", "pin:source:":
+        old, new = f"{prefix}{feed.pk}", f"{prefix}{twin.pk}"
+        adjustments, mutes = (
+            Adjustment.objects.filter(user=OuterRef("user")),
+            Mute.objects.filter(user=OuterRef("user")),
+        )
+        Adjustment.objects.filter(~Exists(adjustments.filter(key=new)), key=old).update(key=new)
+        Mute.objects.filter(~Exists(mutes.filter(key=new, folder=OuterRef("folder"))), key=old).update(
+            key=new
+        )
+        Adjustment.objects.filter(key=old).delete()
+        Mute.objects.filter(key=old).delete()
+    feed.delete()
+    make_due(Feed.objects.filter(pk=twin.pk))

@@ -3,13 +3,25 @@
 The parsers are imported inside the functions, so that the parent, which only names them, never loads them.
 """
 
+from collections import defaultdict
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from reader.feeds.entries import Entry
 from reader.feeds.schedule import RECENT
 
-KNOWN = ("id", "guid", "link", "title", "published", "digest", "fingerprint")  # as in identity.Known
+COMPARED = ("guid", "link", "title", "published", "digest", "fingerprint")  # as in identity.Known
+
+
+class Stored(NamedTuple):
+    """One of the feed's articles, as a file is compared with it."""
+
+    id: int
+    compared: tuple[Any, ...]
+    purged: bool
+    listed: bool
+    owner: int | None
+    stands_for: int | None
 
 
 class Rows(NamedTuple):
@@ -17,35 +29,52 @@ class Rows(NamedTuple):
 
     article: dict[str, Any]
     body: dict[str, Any]
+    uploads: list[int]  # readers' own articles that are this entry too
 
 
 class Prepared(NamedTuple):
     feed: dict[str, Any]  # columns of the feed
     new: list[Rows]
     edited: dict[int, Rows]
-    listed: set[int]
+    unlisted: list[int]  # in the last file and not in this one
+    relisted: list[int]
 
 
 def prepare(
-    body: bytes, content_type: str, url: str, language: str, known: list[tuple[Any, ...]], now: datetime
+    body: bytes, content_type: str, url: str, language: str, stored: list[Stored], now: datetime
 ) -> Prepared:
     """`language` is the feed's, if an earlier fetch has settled it."""
-    from reader.feeds.identity import Known, reconcile
+    from reader.feeds.identity import Known, among_uploads, reconcile
     from reader.feeds.parse import parse
     from reader.text.language import language_of
 
     document = parse(body, content_type, url)
-    stored = [Known(*row) for row in known]
-    new, edited, listed = reconcile(document.items, stored, now)
+    known: dict[int | None, list[Known]] = defaultdict(list)  # by owner
+    standing: dict[int, list[int]] = defaultdict(list)
+    for article in stored:
+        if article.stands_for:
+            standing[article.stands_for].append(article.id)
+        else:
+            known[article.owner].append(Known._make([article.id, *article.compared, article.purged]))
+    shared = known.pop(None, [])
+    new, edited, listed = reconcile(document.items, shared, now)
+    uploaded = [among_uploads(new, shared, uploads) for uploads in known.values()]
     if new and not language:
         language = language_of(document.language, sample_of(new))
-    dates = [article.published for article in stored] + [entry.published or now for entry in new]
+
+    def rows(entry: Entry, uploads: list[int]) -> Rows:
+        return rows_of(entry, language, document.title)._replace(uploads=uploads)
+
+    listed |= {upload for pk in listed for upload in standing.get(pk, [])}
+    listed |= {upload for found in uploaded for upload in found.values()}
+    dates = [article.published for article in shared] + [entry.published or now for entry in new]
     feed = {"title": document.title, "site": document.site, "icon": document.icon, "language": language}
     return Prepared(
         feed | {"ttl": document.ttl or 0, "recent_since": min(sorted(dates)[-RECENT:], default=None)},
-        [rows_of(entry, language, document.title) for entry in new],
-        {pk: rows_of(entry, language, document.title) for pk, entry in edited},
-        listed,
+        [rows(entry, [found[n] for found in uploaded if n in found]) for n, entry in enumerate(new)],
+        {pk: rows(entry, standing[pk]) for pk, entry in edited},
+        unlisted=[article.id for article in stored if article.listed and article.id not in listed],
+        relisted=[article.id for article in stored if not article.listed and article.id in listed],
     )
 
 
@@ -67,7 +96,7 @@ def rows_of(entry: Entry, language: str, feed_title: str) -> Rows:
         language=language,
         feed_title=feed_title,
     )
-    article = {name: getattr(entry, name) for name in (*KNOWN[1:], "summary", "author", "image")}
+    article = {name: getattr(entry, name) for name in (*COMPARED, "summary", "author", "image")}
     return Rows(
         article | {"minutes": minutes(entry.text), "features": "\n".join(found)},
         {
@@ -76,6 +105,7 @@ def rows_of(entry: Entry, language: str, feed_title: str) -> Rows:
             "content": entry.content,
             "enclosures": list(entry.enclosures),
         },
+        [],
     )
 
 

@@ -3,39 +3,48 @@
 from datetime import datetime
 from typing import Any
 
-from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
-from reader.ingest import sql
-from reader.ingest.prepare import KNOWN, Prepared, Rows, prepare
-from reader.models import Article, Body, Feed, Subscription
+from reader.ingest import copies, sql
+from reader.ingest.prepare import COMPARED, Prepared, Rows, Stored, prepare
+from reader.models import Article, Body, Feed, Subscription, TextRequest
+from reader.writing import portions, turn
+
+BATCH = 10_000  # ids a query
 
 
 class Overtaken(Exception):
     """The feed's articles changed after they were read, so what was prepared from them may double some."""
 
 
-def known(feed: Feed) -> list[tuple[Any, ...]]:
+def known(feed: Feed) -> list[Stored]:
     """What `prepare` compares a file with. Read `feed.revision` first."""
-    return list(Article.objects.filter(feed=feed).order_by("pk").values_list(*KNOWN))
+    articles = Article.objects.filter(feed=feed).order_by("pk").annotate(listed=Q(unlisted_at=None))
+    rows = articles.values_list("id", "purged", "listed", "owner", "stands_for", *COMPARED)
+    return [Stored(row[0], row[5:], *row[1:5]) for row in rows]
 
 
-@transaction.atomic
 def store(feed: Feed, prepared: Prepared, now: datetime, **columns: Any) -> int:
-    """Store all of it, with the feed's other `columns`, or nothing. Returns the number of new articles."""
-    if not sql.update(Feed, prepared.feed | columns, id=feed.pk, revision=feed.revision):  # and so locks it
-        raise Overtaken
-    added = []
-    if prepared.new or prepared.edited:
-        feed.revise()
-        added = _insert(feed, prepared.new[::-1], now)  # so that the newest gets the highest id
-        for pk, rows in prepared.edited.items():
-            _edit(feed, pk, rows)
-    sql.update(Feed, {"listed": sorted(prepared.listed) + added}, id=feed.pk)
-    return len(added)
+    """Returns the number of new articles.
+
+    A long file takes several transactions. The feed's other `columns` go in the last, so that after an
+    interruption the file is read again.
+    """
+    # The newest is added last, and so gets the highest id.
+    changes = [*prepared.edited.items(), *((0, rows) for rows in reversed(prepared.new))]
+    *earlier, last = list(portions(changes, lambda change: len(change[1].body["content"]))) or [[]]
+    for portion in earlier:
+        with turn():
+            _write(feed, prepared.feed, portion, now)
+    with turn():
+        _write(feed, prepared.feed | columns, last, now)
+        for ids, since in (prepared.unlisted, now), (prepared.relisted, None):
+            for start in range(0, len(ids), BATCH):
+                Article.objects.filter(pk__in=ids[start : start + BATCH]).update(unlisted_at=since)
+    return len(prepared.new)
 
 
-@transaction.atomic
 def ingest(
     feed: Feed, body: bytes, content_type: str = "application/xml", now: datetime | None = None
 ) -> int:
@@ -43,32 +52,58 @@ def ingest(
     now = now or timezone.now()
     feed.refresh_from_db()
     prepared = prepare(body, content_type, feed.address, feed.language, known(feed), now)
-    added = store(feed, prepared, now, fetched_at=now, next_fetch_at=None, failures=0, error="")
+    added = store(
+        feed, prepared, now, fetched_at=now, downloaded_at=now, next_fetch_at=None, failures=0, error=""
+    )
     feed.refresh_from_db()
     return added
 
 
+def _write(feed: Feed, columns: dict[str, Any], changes: list[tuple[int, Rows]], now: datetime) -> None:
+    """Each change has its article's id, or 0 for a new one."""
+    if not sql.update(Feed, columns, id=feed.pk, revision=feed.revision):  # and so locks it
+        raise Overtaken
+    if changes:
+        feed.revise()
+        edited, new = {pk: rows for pk, rows in changes if pk}, [rows for pk, rows in changes if not pk]
+        added = dict(zip(_insert(feed, new, now), new, strict=True))
+        for pk, rows in (edited | added).items():
+            for upload in rows.uploads:  # which gets the publisher's edits, but keeps its own date
+                article = {name: value for name, value in rows.article.items() if name != "published"}
+                edited[upload] = rows._replace(article=article | {"stands_for": pk})
+        _edit(feed, edited)
+        _request_full_texts(feed, added)
+
+
 def _insert(feed: Feed, new: list[Rows], now: datetime) -> list[int]:
-    full_text = Subscription.objects.filter(feed=feed.pk, full_text=True).exists()
     stamp = {"feed_id": feed.pk, "revision": feed.revision, "first_seen": now}
-    added = sql.insert(Article, [stamp | article for article, _ in new])
-    bodies = [
-        body | {"article_id": pk, "full_text_due": full_text and bool(article["link"])}
-        for pk, (article, body) in zip(added, new, strict=True)
-    ]
-    sql.insert(Body, bodies)
+    added = sql.insert(Article, [stamp | rows.article for rows in new])
+    sql.insert(Body, [rows.body | {"article_id": pk} for pk, rows in zip(added, new, strict=True)])
     return added
 
 
-def _edit(feed: Feed, pk: int, rows: Rows) -> None:
-    if sql.update(Body, rows.body, article_id=pk, full_content=""):
-        columns = rows.article
-    elif sql.update(Body, _without(rows.body, "text"), article_id=pk):
-        columns = _without(rows.article, "minutes")  # the text and its length stay those of the full page
-    else:
-        columns = _without(rows.article, "summary", "image")  # purged, and it stays so
-    sql.update(Article, columns | {"revision": feed.revision}, id=pk)
+def _edit(feed: Feed, edited: dict[int, Rows]) -> None:
+    if edited:
+        copies.keep({pk: _version(rows) for pk, rows in edited.items()})
+    for pk, rows in edited.items():
+        if not sql.update(Body, rows.body, article_id=pk):  # purged, and now listed again
+            sql.insert(Body, [rows.body | {"article_id": pk}])
+        sql.update(Article, rows.article | {"revision": feed.revision, "purged": False}, id=pk)
 
 
-def _without(columns: dict[str, Any], *names: str) -> dict[str, Any]:
-    return {name: value for name, value in columns.items() if name not in names}
+def _version(rows: Rows) -> copies.Version:
+    columns = rows.article | rows.body
+    return copies.Version(*(columns[name] for name in copies.Version._fields))
+
+
+def _request_full_texts(feed: Feed, added: dict[int, Rows]) -> None:
+    wanting = Subscription.objects.filter(feed=feed.pk, full_text=True, paused=False)
+    sql.insert(
+        TextRequest,
+        [
+            {"user_id": user, "article_id": pk}
+            for user in wanting.values_list("user", flat=True)
+            for pk, rows in added.items()
+            if rows.article["link"]
+        ],
+    )

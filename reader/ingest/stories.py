@@ -1,65 +1,97 @@
-"""Gives each new article its story."""
+"""Sorts each reader's new articles into stories, comparing them with that reader's articles alone."""
 
 from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 
-from reader.models import Article, Feed
+from reader.ingest import sql
+from reader.models import Article, Feed, Shelf, StoryMember, Subscription, User
+from reader.models.articles import story_for
 from reader.models.functions import Epoch
-from reader.text.headlines import WINDOW, Headline
-from reader.text.stories import ALONE, regroup
+from reader.text.headlines import ALONE, WINDOW, Headline
+from reader.writing import turn
 
 RECENT = 7 * 24 * 3600  # seconds: a feed's archive is not compared with everything stored since
 BATCH = 10_000  # values a query
 
+_UNGROUPED = Exists(Article.objects.filter(feed=OuterRef("feed"), pk__gt=OuterRef("grouped")))
+
 
 def group_stories() -> None:
-    """Matches outside any transaction, and starts again if another worker got there first."""
-    while new := _headlines(Article.objects.filter(story=None)):
-        headlines = new | _neighbours(new.values())
-        if _save(headlines, regroup(list(headlines.values()))):
+    for user in User.objects.filter(pk__in=Subscription.objects.filter(_UNGROUPED).values("user")):
+        group_for(user)
+
+
+def group_for(user: User, also: Collection[int] = ()) -> None:
+    """`also` are new articles of feeds that the reader may not follow.
+
+    This matches outside any transaction, and starts again if another worker got there first.
+    """
+    while True:
+        grouped = dict(user.subscriptions.filter(_UNGROUPED).values_list("feed", "grouped"))
+        arrived = Article.objects.delivered_to(user).filter(
+            feed__in=grouped, feed__subscriptions__user=user, pk__gt=F("feed__subscriptions__grouped")
+        )
+        new = _headlines(user, arrived, None)
+        for ids in _batches(also):
+            new |= _headlines(user, Article.objects.filter(pk__in=ids), None)
+        if not new:
+            return
+        from reader.text.stories import regroup  # which loads numpy
+
+        headlines = _neighbours(user, new.values()) | new
+        stories = regroup(sorted(headlines.values(), key=lambda headline: headline.id))
+        moved = {headlines[pk]: story for pk, story in stories.items() if story or headlines[pk].story}
+        if _save(user, moved, grouped, {each.feed: each.id for _, each in sorted(new.items())}):
             return
 
 
-def _headlines(articles: QuerySet[Article]) -> dict[int, Headline]:
-    rows = articles.values_list("id", "feed", Epoch("published"), "link", "title", "feed__language", "story")
-    return {row[0]: Headline(*row) for row in rows}
+def _headlines(user: User, articles: QuerySet[Article], otherwise: int | None) -> dict[int, Headline]:
+    columns = ("id", "feed", Epoch("published"), "link", "title", "feed__language", story_for(user))
+    return {row[0]: Headline(*row[:-1], row[-1] or otherwise) for row in articles.values_list(*columns)}  # type: ignore[call-arg]
 
 
-def _neighbours(new: Collection[Headline]) -> dict[int, Headline]:
-    """The grouped articles that are near in time or have the same link, and the rest of their stories."""
-    grouped, times = Article.objects.filter(story__isnull=False), [headline.published for headline in new]
+def _neighbours(user: User, new: Collection[Headline]) -> dict[int, Headline]:
+    """The articles that are near in time or have the same link, and the rest of their stories."""
+    articles, times = Article.objects.visible_to(user), [headline.published for headline in new]
     span = max(min(times), max(times) - RECENT) - WINDOW, max(times) + WINDOW
-    found = _headlines(grouped.filter(published__range=[datetime.fromtimestamp(end, UTC) for end in span]))
+    near = articles.filter(published__range=[datetime.fromtimestamp(end, UTC) for end in span])
+    found = _headlines(user, near, ALONE)
     for links in _batches({headline.link for headline in new} - {""}):
-        found |= _headlines(grouped.filter(link__in=links))
+        found |= _headlines(user, articles.filter(link__in=links), ALONE)
     for stories in _batches({headline.story for headline in found.values()} - {ALONE}):
-        found |= _headlines(grouped.filter(story__in=stories))
+        members = StoryMember.objects.filter(user=user, story__in=stories)
+        found |= _headlines(user, articles.filter(pk__in=members.values("article")), ALONE)
     return found
 
 
-@transaction.atomic
-def _save(headlines: dict[int, Headline], stories: dict[int, int]) -> bool:
-    # Two workers always have a new article in common, so locking the feeds makes them take turns.
-    # All are locked before `revise` touches a shelf, or this could deadlock with a worker storing a feed.
-    feeds = Feed.objects.filter(pk__in={headlines[pk].feed for pk in stories}).only("revision")
-    locked = {feed.pk: feed for feed in feeds.order_by("pk").select_for_update(no_key=True)}
-    new = {pk for pk in stories if headlines[pk].story is None}
-    if not new.issubset(Article.objects.filter(story=None).values_list("pk", flat=True)):
-        return False
-    alone = {pk for pk in new if stories[pk] == ALONE}  # these rank as they did, so need no revision
-    for batch in _batches(alone):
-        Article.objects.filter(pk__in=batch).update(story=ALONE)
-    moved = {pk: headlines[pk].feed for pk in stories.keys() - alone if headlines[pk].feed in locked}
-    revisions = {feed: locked[feed].revise() for feed in sorted(set(moved.values()))}
-    articles = [Article(pk=pk, story=stories[pk], revision=revisions[feed]) for pk, feed in moved.items()]
-    Article.objects.bulk_update(articles, ["story", "revision"], batch_size=200)
+def _save(user: User, moved: dict[Headline, int], grouped: dict[int, int], newest: dict[int, int]) -> bool:
+    """`grouped` is each feed's `Subscription.grouped` as it was read, and `newest` what it becomes."""
+    feeds = Feed.objects.filter(pk__in={headline.feed for headline in moved})
+    with turn():
+        # Feeds are locked before the shelf, as when they are stored, or the two could deadlock.
+        locked = set(feeds.order_by("pk").select_for_update(no_key=True).values_list("pk", flat=True))
+        followed = Subscription.objects.filter(user=user, feed__in=grouped).order_by("pk")
+        if dict(followed.select_for_update().values_list("feed", "grouped")) != grouped:
+            return False
+        for feed in grouped.keys() & newest.keys():
+            sql.update(
+                Subscription, {"grouped": max(newest[feed], grouped[feed])}, user_id=user.pk, feed_id=feed
+            )
+        if stories := {each.id: story for each, story in moved.items() if each.feed in locked}:
+            feeds.update(revision=F("revision") + 1)
+            Shelf.objects.filter(user=user).outdate(articles=True)
+            for ids in _batches(stories):
+                StoryMember.objects.filter(user=user, article__in=ids).delete()
+                revision = Feed.objects.filter(pk=OuterRef("feed")).values("revision")
+                Article.objects.filter(pk__in=ids).update(revision=revision)
+            members = [{"user_id": user.pk, "article_id": pk, "story": s} for pk, s in stories.items() if s]
+            sql.insert(StoryMember, members)
     return True
 
 
-def _batches(values: set[Any]) -> Iterator[list[Any]]:
+def _batches(values: Collection[Any]) -> Iterator[list[Any]]:
     ordered = sorted(values)
     return (ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH))

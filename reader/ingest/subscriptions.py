@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from reader.errors import Refusal
@@ -16,6 +16,7 @@ from reader.ingest.children import Children
 from reader.ingest.prepare import title_of
 from reader.ingest.retention import drop_if_abandoned
 from reader.models import Feed, Mute, Shelf, Subscription, User
+from reader.writing import turn
 
 IMPORT_BATCH = 200  # feeds a transaction, so that other writers get their turn
 
@@ -45,22 +46,28 @@ def subscribe(user: User, url: str, *, title: str = "", folder: str = "") -> Sub
     return user.subscriptions.get(feed=feed)
 
 
-@transaction.atomic
 def unsubscribe(subscription: Subscription) -> None:
-    feed = subscription.feed
-    Subscription.objects.filter(pk=subscription.pk).delete()
-    if feed.private:
-        drop_if_abandoned(feed.pk)
-    Shelf.objects.filter(user=subscription.user_id).outdate()
+    with transaction.atomic():
+        Subscription.objects.filter(pk=subscription.pk).delete()
+        Shelf.objects.filter(user=subscription.user_id).outdate()
+    if subscription.feed.private:
+        drop_if_abandoned(subscription.feed_id)
 
 
 @transaction.atomic
 def edit(subscription: Subscription, **changes: Any) -> None:
     """Change `title`, `folder`, `paused` or `full_text`."""
     changes = {name: opml.name(value) if isinstance(value, str) else value for name, value in changes.items()}
+    if changes.get("paused", subscription.paused) != subscription.paused:
+        changes["cut_off"] = cut_off(subscription.feed) if changes["paused"] else None
     Subscription.objects.filter(pk=subscription.pk).update(**changes)
     vars(subscription).update(changes)
     Shelf.objects.filter(user=subscription.user_id).outdate()
+
+
+def cut_off(feed: Feed) -> int | None:
+    """For a subscription that is paused now. Nobody else can keep a reader's own feed going."""
+    return None if feed.owner_id else feed.articles.aggregate(last=Max("pk", default=0))["last"]
 
 
 @transaction.atomic
@@ -109,7 +116,7 @@ def export_opml(user: User) -> str:
     return opml.write(opml.Outline(each.feed.url, str(each), each.folder) for each in subscriptions)
 
 
-@transaction.atomic
+@turn()
 def _follow(user: User, outlines: list[opml.Outline]) -> list[tuple[int, bool]]:
     """Each outline's feed, and whether the reader is new to it."""
     urls = {outline.url for outline in outlines}

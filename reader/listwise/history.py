@@ -22,7 +22,7 @@ def past_rankings(state: State, count: int) -> Iterator[Ranking]:
     if len(moments) < count:
         return
     # Similar articles are cached by vocabulary, so with its own the replay leaves the live shelf's alone.
-    corpus = Corpus().updated(state.corpus.revisions, state.corpus.ids[state.history.rows])
+    corpus = Corpus(state.user).updated(state.corpus.extents, state.corpus.ids[state.history.rows])
     for moment in moments[np.linspace(0, len(moments) - 1, count).astype(int)].tolist():
         events = state.events[state.events["at"] <= moment]
         known = (corpus.articles["published"] <= moment) | np.isin(corpus.ids, events["article"])

@@ -46,6 +46,7 @@ def train(user: User) -> None:
             estimator.agreement, estimator.cards = float(np.average(shares, weights=cards)), sum(cards)
     with transaction.atomic():
         Shelf.objects.filter(user=user).outdate()  # which also makes overlapping runs take turns
+        points.store()
         estimator.save()
 
 

@@ -8,7 +8,19 @@ from typing import Any
 
 from django.db import migrations
 
-from reader.search.spelling import ACCENTS, LONERS, RESPELLINGS, SEPARATORS
+# Frozen copies of those in reader.search.spelling.
+ACCENTS = (
+    r"\u00ad\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670\u200c\u200d\u2060\ufe00-\ufe0f"
+)
+SEPARATORS = (
+    r"\u0001-\u0022\u0024-\u002a\u002c-\u002f\u003a-\u0040\u005b-\u0060\u007b-\u00bf\u00d7\u00f7\u02bc\u0589\u05be"
+    r"\u060c\u061b\u061f\u06d4\u0964\u0965\u2000-\u25ff\u2e00-\u2e7f\u3000-\u3004\u3008-\u3020\u30fb\ufeff\ufffd"
+)
+LONERS = (
+    r"+#\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2600-\u2bff\u3005-\u3007\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff"
+    r"\uac00-\ud7af\U0001f000-\U0001faff\U00020000-\U0003ffff"
+)
+RESPELLINGS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"}
 
 ADD = "INSERT INTO reader_search (rowid, title, text) VALUES (new.article_id, search_words(new.title), search_words(new.text));"
 REMOVE = "INSERT INTO reader_search (reader_search, rowid, title, text) VALUES ('delete', old.article_id, search_words(old.title), search_words(old.text));"

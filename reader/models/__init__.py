@@ -1,6 +1,6 @@
 from reader.models import clients, embeddings, experiments, explainers  # noqa: F401
-from reader.models.articles import Article, Body
-from reader.models.cards import Card, Weight
+from reader.models.articles import Article, Body, Copy, StoryMember, TextRequest
+from reader.models.cards import Card
 from reader.models.feeds import Feed, Subscription
 from reader.models.profile import Adjustment, Event, Mute
 from reader.models.users import Shelf, User
@@ -10,11 +10,13 @@ __all__ = [
     "Article",
     "Body",
     "Card",
+    "Copy",
     "Event",
     "Feed",
     "Mute",
     "Shelf",
+    "StoryMember",
     "Subscription",
+    "TextRequest",
     "User",
-    "Weight",
 ]

@@ -1,7 +1,7 @@
 from typing import Self
 
 from django.db import models
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, Subquery
 
 from reader.models.feeds import Feed, Subscription
 from reader.models.profile import Event
@@ -9,14 +9,21 @@ from reader.models.users import User
 
 
 class ArticleQuerySet(models.QuerySet["Article"]):
+    def open_to(self, user: User) -> Self:
+        """Without other readers' uploads, and without those for which an upload of the reader's stands."""
+        return self.filter(_open_to(user))
+
+    def delivered_to(self, user: User) -> Self:
+        """What the reader's feeds have brought them, purged or not."""
+        return self.filter(_delivered_to(user))
+
     def followed_by(self, user: User) -> Self:
-        return self.filter(feed__in=Subscription.objects.filter(user=user).values("feed"), purged=False)
+        return self.delivered_to(user).exclude(purged_for(user))
 
     def visible_to(self, user: User) -> Self:
-        """The articles of the reader's feeds, and those that they acted on before leaving a feed."""
-        followed = Q(feed__in=Subscription.objects.filter(user=user).values("feed"))
-        acted = Event.objects.filter(user=user, article=OuterRef("pk")).exclude(kind=Event.Kind.SKIPPED)
-        return self.filter(followed | Exists(acted))
+        """What was delivered, and whatever the reader has ever acted on."""
+        acted = Event.ever.filter(user=user, article=OuterRef("pk")).exclude(kind=Event.Kind.SKIPPED)
+        return self.filter(_delivered_to(user) | Exists(acted))
 
     def unread_by(self, user: User) -> Self:
         return self.filter(
@@ -24,10 +31,33 @@ class ArticleQuerySet(models.QuerySet["Article"]):
         )
 
 
+def purged_for(user: User) -> Q:
+    return Q(purged=True) & ~Q(Exists(Copy.objects.filter(user=user, article=OuterRef("pk"))))
+
+
+def story_for(user: User) -> Subquery:
+    """Null for an article that stands alone."""
+    return Subquery(StoryMember.objects.filter(user=user, article=OuterRef("pk")).values("story"))
+
+
+def _open_to(user: User) -> Q:
+    replaced = Exists(Article.objects.filter(owner=user, stands_for=OuterRef("pk")))
+    return Q(owner=user) | (Q(owner=None) & ~Q(replaced))
+
+
+def _delivered_to(user: User) -> Q:
+    followed = Subscription.objects.filter(user=user)
+    while_paused = Exists(followed.filter(feed=OuterRef("feed"), cut_off__lt=OuterRef("pk")))
+    return Q(feed__in=followed.values("feed")) & _open_to(user) & (Q(owner=user) | ~Q(while_paused))
+
+
 class Article(models.Model):
     """What lists and ranking need. The row outlives a purge, to be recognised and to keep what it taught."""
 
     feed = models.ForeignKey(Feed, models.CASCADE, related_name="articles", db_index=False)
+    # An article that was uploaded into a shared feed belongs to its uploader, and nobody else sees it.
+    owner = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="+", db_index=False)
+    stands_for = models.BigIntegerField(null=True, blank=True)  # the same article, if the feed lists it later
     revision = models.BigIntegerField()  # see Feed.revise
     guid = models.TextField(blank=True)
     digest = models.BigIntegerField(default=0)  # see reader.feeds.identity
@@ -39,11 +69,9 @@ class Article(models.Model):
     image = models.TextField(blank=True)
     minutes = models.IntegerField(default=0)
     features = models.TextField()  # one a line, as in reader.text.features
-    story = models.BigIntegerField(
-        null=True, blank=True
-    )  # shared within a story; 0: alone; null: not grouped yet
     published = models.DateTimeField()
     first_seen = models.DateTimeField()
+    unlisted_at = models.DateTimeField(null=True, blank=True)  # since when the feed's file has left it out
     purged = models.BooleanField(default=False)
 
     objects = ArticleQuerySet.as_manager()
@@ -52,7 +80,10 @@ class Article(models.Model):
         indexes = [
             models.Index(fields=["feed", "revision"], name="article_changes"),
             models.Index(fields=["published", "id"], name="article_by_date"),
-            models.Index(fields=["story"], name="article_by_story"),
+            models.Index(fields=["feed", "id"], name="article_arrivals"),
+            models.Index(
+                fields=["owner", "stands_for"], condition=Q(owner__isnull=False), name="article_uploads"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -67,15 +98,61 @@ class Body(models.Model):
     text = models.TextField(blank=True)
     content = models.TextField(blank=True)  # clean HTML
     enclosures = models.JSONField(default=list, blank=True)  # [{"url", "type"}]
-    full_content = models.TextField(blank=True)  # clean HTML from the article's own page
-    full_text_due = models.BooleanField(default=False)
-    full_text_error = models.TextField(blank=True)
-    leased_until = models.DateTimeField(null=True, blank=True)  # while the full text is being fetched
-
-    class Meta:
-        indexes = [
-            models.Index(fields=["article"], condition=Q(full_text_due=True), name="body_full_text_due")
-        ]
 
     def __str__(self) -> str:
         return self.title
+
+
+class Copy(models.Model):
+    """The text that one reader has of an article, beyond what its body says. It is indexed like a body."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="copies", db_index=False)
+    article = models.ForeignKey(Article, models.CASCADE, related_name="copies")
+    minutes = models.IntegerField(default=0)
+    # The article as the reader had it before an edit or a purge. Unless `kept`, only the title is set.
+    kept = models.BooleanField(default=False)
+    title = models.TextField()
+    summary = models.TextField(blank=True)
+    image = models.TextField(blank=True)
+    enclosures = models.JSONField(default=list, blank=True)
+    content = models.TextField(blank=True)
+    later = models.JSONField(null=True, blank=True)  # the longest version that the feed gave and lost since
+    full_content = models.TextField(blank=True)  # clean HTML from the article's own page
+    text = models.TextField(blank=True)  # of all three
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "article"], name="one_copy_an_article")]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class TextRequest(models.Model):
+    """A reader's wish for an article's full text. It is deleted when it is met."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    article = models.ForeignKey(Article, models.CASCADE, related_name="+")
+    by_hand = models.BooleanField(default=False)  # these go before those that a feed's setting makes
+    leased_until = models.DateTimeField(null=True, blank=True)
+    error = models.TextField(blank=True)  # empty while it is due
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "article"], name="one_request_an_article")]
+
+    def __str__(self) -> str:
+        return f"Request for article {self.article_id}"
+
+
+class StoryMember(models.Model):
+    """An article that tells the same story as another. Each reader's are grouped among their own feeds."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    article = models.ForeignKey(Article, models.CASCADE, related_name="+")
+    story = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "article"], name="one_story_an_article")]
+        indexes = [models.Index(fields=["user", "story"], name="story_members")]
+
+    def __str__(self) -> str:
+        return f"Article {self.article_id} in story {self.story}"

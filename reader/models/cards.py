@@ -3,7 +3,7 @@
 from django.db import models
 
 from reader.models.articles import Article
-from reader.models.users import User
+from reader.models.users import Shelf, User
 
 
 class Card(models.Model):
@@ -23,16 +23,9 @@ class Card(models.Model):
         return f"Card {self.rank}"
 
 
-class Weight(models.Model):
-    """One of the strongest weights of a profile, copied here for the admin."""
-
-    user = models.ForeignKey(User, models.CASCADE, related_name="weights")
-    key = models.TextField()
-    value = models.FloatField()
-    label = models.TextField()
+class ProfileWeights(Shelf):
+    """Gives the admin a row for every reader. The weights are worked out when they are asked for."""
 
     class Meta:
-        verbose_name = "profile weight"
-
-    def __str__(self) -> str:
-        return self.key
+        proxy = True
+        verbose_name = verbose_name_plural = "profile weights"

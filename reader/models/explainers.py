@@ -21,6 +21,13 @@ class Points(models.Model):
     def __str__(self) -> str:
         return f"Points of interest {self.pk}"
 
+    def store(self) -> None:
+        """Unlike `save`, this is safe while another process stores the reader's first points."""
+        fields = ["by_column", "version"]
+        Points.objects.bulk_create(
+            [self], update_conflicts=True, unique_fields=["user"], update_fields=fields
+        )
+
     def of(self, headings: list[str]) -> list[list[float]]:
         """A column that has no points yet is only tried at zero."""
         return [self.by_column.get(heading, [0]) for heading in headings]

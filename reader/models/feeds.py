@@ -10,7 +10,7 @@ class Feed(models.Model):
     """One address, stored and fetched once however many readers follow it."""
 
     url = models.TextField()  # with any credentials: show `address` instead
-    # Articles that came from someone's upload must not reach other readers, so their feed is theirs alone.
+    # A feed that someone's upload brought into being is theirs alone, with all its articles.
     owner = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="+")
     title = models.TextField(blank=True)
     site = models.TextField(blank=True)
@@ -19,7 +19,6 @@ class Feed(models.Model):
     revision = models.BigIntegerField(default=0)
     # Set when a redirect changes `url`. The old articles are for those who know the old address.
     moved_from = models.TextField(blank=True, default="")
-    listed = models.JSONField(default=list, blank=True)  # ids of the articles in the feed's current file
     ttl = models.IntegerField(default=0)  # minutes for which the feed asks to be cached
     recent_since = models.DateTimeField(null=True, blank=True)  # see reader.feeds.schedule
 
@@ -53,14 +52,18 @@ class Feed(models.Model):
     def private(self) -> bool:
         return bool(self.owner_id or credentials(self.url))
 
-    def revise(self) -> int:
-        """The revision to stamp on the articles that this transaction adds or changes."""
+    def revise(self, only_for: int | None = None) -> int:
+        """The revision to stamp on the articles that this transaction adds or changes.
+
+        `only_for` is the id of the one reader whom the change concerns.
+        """
         with connection.cursor() as cursor:
             cursor.execute(
                 "UPDATE reader_feed SET revision = revision + 1 WHERE id = %s RETURNING revision", [self.pk]
             )
             [(self.revision,)] = cursor.fetchall()
-        Shelf.objects.filter(user__subscriptions__feed=self).outdate(articles=True)
+        readers = Q(user=only_for) if only_for else Q(user__subscriptions__feed=self)
+        Shelf.objects.filter(readers).outdate(articles=True)
         return self.revision
 
 
@@ -70,7 +73,10 @@ class Subscription(models.Model):
     title = models.TextField(blank=True)  # the reader's own name for the feed
     folder = models.TextField(blank=True)
     paused = models.BooleanField(default=False)
+    # Others may keep a paused feed going. Articles with higher ids than this wait until it is resumed.
+    cut_off = models.BigIntegerField(null=True, blank=True)
     full_text = models.BooleanField(default=False)
+    grouped = models.BigIntegerField(default=0)  # its articles up to this id have been sorted into stories
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "feed"], name="one_subscription_a_feed")]

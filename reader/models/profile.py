@@ -6,6 +6,11 @@ from django.utils import timezone
 from reader.models.users import User
 
 
+class InForce(models.Manager["Event"]):
+    def get_queryset(self) -> models.QuerySet["Event"]:
+        return super().get_queryset().filter(withdrawn=None)
+
+
 class Event(models.Model):
     class Kind(models.TextChoices):
         READ = "read"
@@ -17,6 +22,7 @@ class Event(models.Model):
         SEPARATED = "separated"  # taken out of the story that it was grouped in
 
     READ = (Kind.READ, Kind.SKIPPED)
+    KEEPING = (Kind.READ, Kind.SAVED, Kind.LIKED, Kind.SHARED)  # the article is then the reader's for good
 
     user = models.ForeignKey(User, models.CASCADE, related_name="events", db_index=False)
     article = models.ForeignKey("Article", models.CASCADE, related_name="events")
@@ -24,6 +30,11 @@ class Event(models.Model):
     at = models.DateTimeField(default=timezone.now)
     teaches = models.BooleanField(default=True)  # not while learning is paused, nor once forgotten
     rank = models.IntegerField(null=True, blank=True)  # the article's place on the shelf at the time
+    # An event that is taken back stays on record, so that its article stays the reader's and Undo can work.
+    withdrawn = models.DateTimeField(null=True, blank=True)
+
+    ever = models.Manager["Event"]()  # first, as dumpdata and `user.events` use the first
+    objects = InForce()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "article", "kind"], name="one_event_a_kind")]

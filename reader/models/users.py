@@ -45,9 +45,7 @@ class Shelf(models.Model):
     version = models.BigIntegerField(default=1)
     urgent_version = models.BigIntegerField(default=1)  # the last that cannot wait
     events_version = models.BigIntegerField(default=1)
-    ranked_version = models.BigIntegerField(default=0)
     explained_version = models.BigIntegerField(default=0)
-    weights_version = models.BigIntegerField(default=0)
     scored_at = models.DateTimeField(null=True)
 
     objects = ShelfQuerySet.as_manager()

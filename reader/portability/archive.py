@@ -11,8 +11,6 @@ from django.utils import timezone
 
 from reader.errors import Refusal
 from reader.feeds.marks import Marks, marks
-from reader.feeds.opml import MAX_FEEDS
-from reader.models import Event
 from reader.portability.checks import check
 from reader.portability.records import (
     VERSION,
@@ -23,10 +21,8 @@ from reader.portability.records import (
     MuteRecord,
     PurgedArticle,
     Record,
+    WholeArticle,
 )
-
-BATCH = 500
-MAX_SETTINGS = 20_000  # adjustments and mutes
 
 
 class Archive:
@@ -34,8 +30,7 @@ class Archive:
         self.header = Header(VERSION)
         self.feeds: dict[int, FormerFeed] = {}
         self.marks: dict[int, dict[int, Marks]] = defaultdict(dict)  # by feed, then by article
-        self.events: list[EventRecord] = []
-        self.saved: set[int] = set()
+        self.events: dict[int, list[EventRecord]] = defaultdict(list)  # by article
         self.settings: list[AdjustmentRecord | MuteRecord] = []
         self._article_ids: set[int] = set()
         self._now = timezone.now()
@@ -54,14 +49,18 @@ class Archive:
                 self.header = record
             case FormerFeed():
                 _require(record.id not in self.feeds, f"There is already a feed {record.id}.")
-                _require(len(self.feeds) < MAX_FEEDS, f"The limit is {MAX_FEEDS:,} feeds.")
                 self.feeds[record.id] = record
             case PurgedArticle():
                 _require(record.feed_id in self.feeds, f"No feed {record.feed_id} comes before this article.")
                 _require(record.id not in self._article_ids, f"There is already an article {record.id}.")
                 self._article_ids.add(record.id)
+                title = (
+                    record.newer[-1].title
+                    if isinstance(record, WholeArticle) and record.newer
+                    else record.title
+                )
                 self.marks[record.feed_id][record.id] = marks(
-                    record.guid, record.link, record.title, record.published, record.fingerprint
+                    record.guid, record.link, title, record.published, record.fingerprint
                 )
                 pickle.dump(record, self._spool)
             case EventRecord():
@@ -69,20 +68,14 @@ class Archive:
                     record.article in self._article_ids,
                     f"No article {record.article} comes before this event.",
                 )
-                self.events.append(record)
-                if record.kind == Event.Kind.SAVED:
-                    self.saved.add(record.article)
+                self.events[record.article].append(record)
             case AdjustmentRecord() | MuteRecord():
-                _require(
-                    len(self.settings) < MAX_SETTINGS, f"The limit is {MAX_SETTINGS:,} adjustments and mutes."
-                )
                 self.settings.append(record)
 
-    def articles(self) -> Iterator[list[PurgedArticle]]:
-        """In batches, in the order that they were added."""
+    def articles(self) -> Iterator[PurgedArticle]:
+        """In the order that they were added."""
         self._spool.seek(0)
-        for left in range(len(self._article_ids), 0, -BATCH):
-            yield [pickle.load(self._spool) for _ in range(min(left, BATCH))]
+        return (pickle.load(self._spool) for _ in self._article_ids)
 
 
 def _require(condition: bool, message: str) -> None:

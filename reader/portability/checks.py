@@ -10,7 +10,7 @@ from reader.feeds.address import origin
 from reader.feeds.links import absolute
 from reader.feeds.markup import printable
 from reader.feeds.parse import MOST, UNTITLED
-from reader.feeds.sanitise import sanitise
+from reader.feeds.sanitise import sanitise_stored
 from reader.feeds.titles import shorten
 from reader.models import Event
 from reader.portability.records import (
@@ -22,6 +22,7 @@ from reader.portability.records import (
     MuteRecord,
     PurgedArticle,
     Record,
+    Text,
     WholeArticle,
 )
 from reader.shelf import keys
@@ -44,8 +45,7 @@ def check(record: Record, now: datetime) -> None:
         case PurgedArticle():
             _check_article(record, now)
         case EventRecord():
-            if record.kind not in KINDS:
-                raise Refusal(f"“{record.kind[:20]}” is not a kind of event.")
+            _check_kind(record.kind)
             record.at = _between(record.at, now)
         case AdjustmentRecord():
             _check_key(record.key)
@@ -86,19 +86,32 @@ def _check_article(article: PurgedArticle, now: datetime) -> None:
         raise Refusal(f"An article's features can be up to {allowed} and nothing else.")
     article.features = list(features.values())
 
+    for kind in article.withdrawn:
+        _check_kind(kind)
     if isinstance(article, WholeArticle):
-        article.summary, article.image = _line(article.summary, 300), absolute(article.image, "")
-        article.content = sanitise(article.content, article.link)
-        article.full_content = article.full_content and sanitise(article.full_content, article.link)
-        article.enclosures = [
-            {"url": url, "type": _line(each.get("type", ""), 100)}
-            for each in article.enclosures[:MOST]
-            if (url := absolute(each.get("url", ""), ""))
-        ]
+        article.full_content = sanitise_stored(article.full_content)
+        _check_text(article)
+        for text in article.newer:
+            _check_text(text)
+
+
+def _check_text(text: WholeArticle | Text) -> None:
+    text.title, text.summary = _line(text.title, 500) or UNTITLED, _line(text.summary, 300)
+    text.image, text.content = absolute(text.image, ""), sanitise_stored(text.content)
+    text.enclosures = [
+        {"url": url, "type": _line(each.get("type", ""), 100)}
+        for each in text.enclosures[:MOST]
+        if (url := absolute(each.get("url", ""), ""))
+    ]
+
+
+def _check_kind(kind: str) -> None:
+    if kind not in KINDS:
+        raise Refusal(f"“{kind[:20]}” is not a kind of event.")
 
 
 def _check_key(key: str) -> None:
-    if len(key) > keys.LONGEST or key != key.lower() or "\0" in key or not keys.KEY.fullmatch(key):
+    if not keys.is_key(key):
         raise Refusal(f"“{key[:60]}” is not a term's key.")
 
 

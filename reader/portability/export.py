@@ -1,12 +1,15 @@
 """Everything a reader has, as JSON Lines."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from django.db.models import F, Q
+from django.db.models import Q
 
-from reader.models import Article, Feed, Subscription, User
+from reader.ingest.copies import Version, from_the_feed, listed_versions
+from reader.models import Article, Event, Feed, Subscription, User
+from reader.models.articles import story_for
 from reader.portability.records import (
     VERSION,
     AdjustmentRecord,
@@ -18,13 +21,16 @@ from reader.portability.records import (
     MuteRecord,
     PurgedArticle,
     Record,
+    Text,
     WholeArticle,
 )
 from reader.similarity import vectors
 
 BATCH = 500
-_COLUMNS = [name for name in PurgedArticle.__struct_fields__ if name not in ("feed", "listed", "embedding")]
-_BODY = {name: F(f"body__{name}") for name in ("content", "full_content", "enclosures")}
+_COLUMNS = (
+    *("id", "feed_id", "title", "link", "published", "first_seen", "author"),
+    *("minutes", "features", "guid", "digest", "fingerprint"),
+)
 
 
 def records(user: User) -> Iterator[bytes]:
@@ -49,25 +55,23 @@ def _records(user: User) -> Iterator[Record]:
     visible = Article.objects.visible_to(user)
     followed = {each.feed_id: each for each in user.subscriptions.all()}
     feeds = Feed.objects.filter(Q(pk__in=list(followed)) | Q(pk__in=visible.values("feed"))).order_by("pk")
-    urls, listed = {}, set()
+    urls = {}
     for feed in list(feeds):
         urls[feed.pk] = feed.url
-        listed.update(feed.listed)
         yield _feed(feed, followed.get(feed.pk))
 
     ids = list(visible.filter(feed__in=list(urls)).order_by("pk").values_list("pk", flat=True))
     exported = set()
     for start in range(0, len(ids), BATCH):
-        embeddings = vectors.dump(batch := ids[start : start + BATCH])
-        for row in (
-            Article.objects.filter(pk__in=batch).order_by("pk").values(*_COLUMNS, "summary", "image", **_BODY)
-        ):
-            exported.add(pk := row["id"])
-            yield _article(
-                dict(row, feed=urls[row["feed_id"]], listed=pk in listed, embedding=embeddings.get(pk))
-            )
+        for article in _articles(user, ids[start : start + BATCH]):
+            article.feed = urls[article.feed_id]
+            subscription = followed.get(article.feed_id)
+            if not article.story and (not subscription or article.id <= subscription.grouped):
+                article.story = 0
+            exported.add(article.id)
+            yield article
 
-    for event in user.events.order_by("pk").values_list(*EventRecord.__struct_fields__):
+    for event in Event.objects.filter(user=user).order_by("pk").values_list(*EventRecord.__struct_fields__):
         if event[0] in exported:
             yield EventRecord(*event)
     yield from (AdjustmentRecord(each.key, each.value) for each in user.adjustments.order_by("pk"))
@@ -80,7 +84,6 @@ def _feed(feed: Feed, subscription: Subscription | None) -> FormerFeed:
     }
     facts |= {
         "publisher_title": feed.title,
-        "own": bool(feed.owner_id),
         "on_the_web": bool(feed.next_fetch_at or feed.error),
     }
     if not subscription:
@@ -95,7 +98,24 @@ def _feed(feed: Feed, subscription: Subscription | None) -> FormerFeed:
     )
 
 
-def _article(row: dict[str, Any]) -> PurgedArticle:
-    row["features"] = row["features"].split("\n") if row["features"] else []
-    kind = PurgedArticle if row["content"] is None else WholeArticle
-    return kind(**{name: row[name] for name in kind.__struct_fields__})
+def _articles(user: User, ids: list[int]) -> Iterator[PurgedArticle]:
+    embeddings, listed = vectors.dump(ids), listed_versions(ids)
+    copies = {copy.article_id: copy for copy in user.copies.filter(article__in=ids).defer("text")}
+    withdrawn = defaultdict(list)
+    events = Event.ever.filter(user=user, article__in=ids).exclude(withdrawn=None)
+    for pk, kind in events.exclude(kind=Event.Kind.SKIPPED).order_by("kind").values_list("article", "kind"):
+        withdrawn[pk].append(kind)
+    articles = Article.objects.filter(pk__in=ids).order_by("pk")
+    for row in articles.values(*_COLUMNS, story=story_for(user), listed=Q(unlisted_at=None)):
+        pk, copy = row["id"], copies.get(row["id"])
+        row["features"] = row["features"].split("\n") if row["features"] else []
+        row |= {"embedding": embeddings.get(pk), "withdrawn": withdrawn[pk]}
+        if not copy and pk not in listed:
+            yield PurgedArticle(**row)
+            continue
+        first, *newer = list(from_the_feed(copy, listed.get(pk)).values()) or [Version(row["title"])]
+        yield WholeArticle(
+            **row | first._asdict(),
+            full_content=copy.full_content if copy else "",
+            newer=[Text(*version) for version in newer],
+        )

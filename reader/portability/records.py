@@ -29,7 +29,6 @@ class FormerFeed(Struct, tag="former_feed", kw_only=True):
     icon: str = ""
     language: Annotated[str, Meta(max_length=35)] = ""
     moved_from: str = ""
-    own: bool = False  # holds uploaded articles, so it is never shared
     on_the_web: bool = True
 
 
@@ -57,15 +56,27 @@ class PurgedArticle(Struct, tag="purged_article", kw_only=True):
     digest: Hash = 0
     fingerprint: Hash = 0
     listed: bool = False  # still in the feed's file, which spares it a purge
+    withdrawn: list[str] = []  # the kinds of event that were taken back
     embedding: dict[str, Any] | None = None  # as in reader.similarity.vectors
 
 
+class Text(Struct):
+    title: str
+    summary: str
+    image: str
+    content: str
+    enclosures: list[dict[str, str]]
+
+
 class WholeArticle(PurgedArticle, tag="article", kw_only=True):
+    """With its text as the reader had it."""
+
     summary: str = ""
     image: str = ""
     content: str
     full_content: str = ""
     enclosures: list[dict[str, str]] = []
+    newer: list[Text] = []  # what the publisher has put in its place, oldest first
 
 
 class EventRecord(Struct, tag="event"):

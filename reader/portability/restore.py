@@ -12,29 +12,33 @@ from reader.models import User
 from reader.portability.archive import Archive
 from reader.portability.merge import merge
 from reader.portability.records import VERSION, End, Header, Record
+from reader.shelf import wording
 
-MAX_LINE_BYTES = 50_000_000
-MAX_RECORDS = 5_000_000
+MAX_LINE_BYTES = 200_000_000  # an article may have four texts, each of five million characters
 CUT_SHORT = "The file stops before its end record, so it was cut short; export or copy it again."
 
 _decoder = msgspec.json.Decoder(Record)
 
 
-def restore(user: User, file: IO[bytes], *, trusted: bool) -> str:
-    """Only a `trusted` file may add articles to feeds that other readers can follow."""
+def restore(user: User, file: IO[bytes]) -> str:
+    was_learning = user.learning
     with Archive() as archive:
         _read(file, archive)
-        added = merge(user, archive, trusted=trusted)
+        added = merge(user, archive)
     if not added.total():
-        return "There was nothing to restore: you already have everything in the file."
-    counts = [f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in added.items() if count]
-    return f"Restored {', '.join(counts)}."
+        return "There was nothing to restore: you already have every feed, article and mark in the file."
+    counts = ", ".join(wording.count(number, noun) for noun, number in added.items() if number)
+    return f"Restored {counts}." + " Learning is paused, as it was in the file." * (
+        was_learning != user.learning
+    )
 
 
 def _read(file: IO[bytes], archive: Archive) -> None:
     lines = _lines(file)
     archive.add(_header(next(lines, (1, b""))[1]))
-    for count, (number, line) in enumerate(lines, 1):
+    count = 0
+    for number, line in lines:
+        count += 1
         try:
             record = _decoder.decode(line)
             if isinstance(record, End):
@@ -45,8 +49,6 @@ def _read(file: IO[bytes], archive: Archive) -> None:
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             damaged = f"Line {number:,} is not JSON in UTF-8, so the file was edited or damaged."
             raise Refusal(damaged if line.endswith(b"\n") else CUT_SHORT) from None
-        if count > MAX_RECORDS:
-            raise Refusal(f"The file has more than the limit of {MAX_RECORDS:,} records.")
     else:
         raise Refusal(CUT_SHORT)
     if record.records != count:

@@ -35,10 +35,7 @@ def import_starred(user: User, data: bytes) -> str:
     seen = set()
     # Evidence fades within months, so stars count from today, in the order that they were given.
     for number, star in enumerate(sorted(items, key=lambda star: star.starred_at or now)):
-        try:
-            url, entry = _feed_url(star), clean(star)
-        except Refusal as refusal:
-            raise Refusal(f"“{line(star.title or '', 60)}” cannot be imported: {refusal}") from None
+        url, entry = _feed_url(star), clean(star)
         if (identity := (url, entry.link, entry.title, entry.published, entry.fingerprint)) not in seen:
             seen.add(identity)
             by_feed[url].append(_Found(star, entry, now - timedelta(microseconds=len(items) - number)))
@@ -46,11 +43,13 @@ def import_starred(user: User, data: bytes) -> str:
     with Archive() as archive:
         for url, found in by_feed.items():
             _add_feed(archive, url, found, user)
-        new = merge(user, archive, trusted=False)["save"]
+        new = merge(user, archive)["save"]
+    oversized = sum(each.entry.oversized for found in by_feed.values() for each in found)
     return (
         f"Saved {new:,} starred article{'s' * (new != 1)}."
         + (f" Already saved: {len(items) - new:,}." if new < len(items) else "")
         + (f" Left out, as not starred: {others:,}." if others else "")
+        + (f" Kept without their text, which is too large: {oversized:,}." if oversized else "")
     )
 
 

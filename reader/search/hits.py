@@ -41,15 +41,17 @@ def search(
     if not (phrases := parse(text)):
         return []
     scope, scope_parameters = _scope(user.pk, feed, saved, unread)
-    condition, parameters = id_matches(phrases)
+    condition, parameters = id_matches(user, phrases)
     with connection.cursor() as cursor:
         cursor.execute(
-            f"""SELECT a.id, a.title, b.text, a.link, a.feed_id, a.published, a.minutes
+            f"""SELECT a.id, CASE WHEN c.kept THEN c.title ELSE a.title END, coalesce(c.text, b.text),
+                a.link, a.feed_id, a.published, coalesce(c.minutes, a.minutes)
             FROM (SELECT id FROM ({scope}) scope WHERE {condition}
                   ORDER BY published DESC, id DESC LIMIT %s OFFSET %s) page
-            JOIN reader_article a ON a.id = page.id JOIN reader_body b ON b.article_id = page.id
+            JOIN reader_article a ON a.id = page.id LEFT JOIN reader_body b ON b.article_id = page.id
+            LEFT JOIN reader_copy c ON c.article_id = page.id AND c.user_id = %s
             ORDER BY a.published DESC, a.id DESC""",
-            [*scope_parameters, *parameters, limit, min(max(offset, 0), LARGEST)],
+            [*scope_parameters, *parameters, limit, min(max(offset, 0), LARGEST), user.pk],
         )
         rows = cursor.fetchall()
     marker = Highlighter(phrases)
@@ -67,7 +69,9 @@ def _scope(user_id: int, feed: int | None, saved: bool, unread: bool) -> tuple[s
     if feed is not None:
         articles = articles.filter(feed=min(max(feed, 0), LARGEST))
     if saved:
-        articles = articles.filter(events__user=user, events__kind=Event.Kind.SAVED)
+        articles = articles.filter(
+            pk__in=Event.objects.filter(user=user, kind=Event.Kind.SAVED).values("article")
+        )
     if unread:
         articles = articles.unread_by(user)
     return articles.values("id", "published").query.sql_with_params()

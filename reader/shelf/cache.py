@@ -5,11 +5,12 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 
 import numpy as np
+from django.db.models import Q
 from django.utils import timezone
 
-from reader.models import Adjustment, Event, Mute, Shelf, Subscription, User
+from reader.models import Adjustment, Event, Mute, User
 from reader.models.functions import Epoch
-from reader.shelf.corpus import Corpus
+from reader.shelf.corpus import Corpus, Extent
 from reader.shelf.ranking import Ranking
 from reader.shelf.state import CACHED_READERS, EVENT, KINDS, Followed, State
 
@@ -17,37 +18,34 @@ LIFE = timedelta(minutes=15)  # freshness fades, so even an unchanged shelf is r
 
 
 class Cache:
-    def __init__(self) -> None:
+    def __init__(self, user: User) -> None:
         self._lock = threading.Lock()
-        self._corpus = Corpus()
+        self._corpus = Corpus(user)
         self._events, self._events_version, self._last_event = np.zeros(0, EVENT), 0, 0
+        self._acted_on = np.zeros(0, np.int64)  # even if that was taken back
         self._state: State | None = None
         self._ranking: Ranking | None = None
 
-    def state(self, user: User, shelf: Shelf) -> State:
-        """`shelf` was read before anything here, so a state may be newer than its version but never older."""
-        scored_at = shelf.scored_at if shelf.ranked_version == shelf.version else None
+    def state(self, user: User, version: int, events_version: int, scored_at: datetime | None) -> State:
+        """The versions were read before anything here, so a state may be newer than them but never older."""
         with self._lock:
             now, kept = scored_at or timezone.now(), self._state
             if (
                 kept
-                and kept.version == shelf.version
+                and kept.version == version
                 and scored_at in (None, kept.now)
-                and now - kept.now < LIFE
+                and timedelta() <= now - kept.now < LIFE
             ):
                 return kept
             self._ranking = None  # to free its memory first
-            self._update_events(user, shelf.events_version)
-            feeds, revisions = _feeds(user)
-            acted_on = self._events["article"][self._events["kind"] != KINDS[Event.Kind.SKIPPED]]
-            self._corpus = self._corpus.updated(revisions, acted_on)
+            self._update_events(user, events_version)
+            feeds, extents = _feeds(user)
+            self._corpus = self._corpus.updated(extents, self._acted_on)
             adjustments = dict(
                 Adjustment.objects.filter(user=user).order_by("key").values_list("key", "value")
             )
             mutes = list(Mute.objects.filter(user=user).exclude(until__lte=now).order_by("pk"))
-            self._state = State(
-                user, shelf.version, now, self._corpus, self._events, feeds, adjustments, mutes
-            )
+            self._state = State(user, version, now, self._corpus, self._events, feeds, adjustments, mutes)
             if kept:
                 self._state.inherit(kept)
             return self._state
@@ -60,21 +58,18 @@ class Cache:
             return self._ranking
 
     def _update_events(self, user: User, version: int) -> None:
-        known, last = (
-            (self._events, self._last_event) if version == self._events_version else (self._events[:0], 0)
-        )
-        rows = list(
-            Event.objects.filter(user=user, pk__gt=last).values_list(
-                "article", "kind", Epoch("at"), "teaches", "pk"
+        if version != self._events_version:
+            self._events, self._acted_on, self._last_event = self._events[:0], self._acted_on[:0], 0
+        found = Event.ever.filter(user=user, pk__gt=self._last_event).annotate(in_force=Q(withdrawn=None))
+        if rows := list(found.values_list("article", "kind", Epoch("at"), "teaches", "in_force", "pk")):
+            new = np.array([(row[0], KINDS[row[1]], *row[2:4]) for row in rows], EVENT)
+            events = np.concatenate([self._events, new[[row[4] for row in rows]]])
+            self._events = events[np.lexsort((events["kind"], events["article"], events["at"]))]
+            self._acted_on = np.union1d(
+                self._acted_on, new["article"][new["kind"] != KINDS[Event.Kind.SKIPPED]]
             )
-        )
-        if rows:
-            known = np.concatenate(
-                [known, np.array([(row[0], KINDS[row[1]], *row[2:4]) for row in rows], EVENT)]
-            )
-            known = known[np.lexsort((known["kind"], known["article"], known["at"]))]
-            last = max(row[4] for row in rows)
-        self._events, self._events_version, self._last_event = known, version, last
+            self._last_event = max(row[5] for row in rows)
+        self._events_version = version
 
 
 def cache_of(user: User) -> Cache:
@@ -84,12 +79,15 @@ def cache_of(user: User) -> Cache:
 @lru_cache(CACHED_READERS)
 def _cache(user_id: int, joined: datetime) -> Cache:
     """`joined` tells apart two users who have had the same id."""
-    return Cache()
+    return Cache(User(pk=user_id))
 
 
-def _feeds(user: User) -> tuple[dict[int, Followed], dict[int, int]]:
-    columns = ("feed", "feed__revision", "title", "feed__title", "folder", "feed__language")
-    feeds, revisions = {}, {}
-    for feed, revision, name, title, *rest in Subscription.objects.filter(user=user).values_list(*columns):
-        feeds[feed], revisions[feed] = Followed(name or title or "Untitled feed", *rest), revision
-    return feeds, revisions
+def _feeds(user: User) -> tuple[dict[int, Followed], dict[int, Extent]]:
+    columns = ("feed", "feed__revision", "cut_off", "title", "feed__title", "folder", "feed__language")
+    feeds, extents = {}, {}
+    for feed, revision, cut_off, name, title, *rest in user.subscriptions.values_list(*columns):
+        feeds[feed], extents[feed] = (
+            Followed(name or title or "Untitled feed", *rest),
+            Extent(revision, cut_off),
+        )
+    return feeds, extents

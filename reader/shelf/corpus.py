@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from django.db.models import F, QuerySet
@@ -12,7 +13,8 @@ from django.utils.functional import cached_property
 
 from explain.features import WIDTH, Vocabulary
 from explain.terms import kind_of
-from reader.models import Article
+from reader.models import Article, User
+from reader.models.articles import purged_for, story_for
 from reader.models.functions import Epoch
 from reader.search import matching
 
@@ -22,14 +24,22 @@ ROW = np.dtype(
 )
 
 
+class Extent(NamedTuple):
+    """How much of a followed feed is loaded."""
+
+    revision: int
+    cut_off: int | None  # see Subscription
+
+
 @dataclass(frozen=True, eq=False)
 class Corpus:
     """Rows are in order of id. Purged articles stay, for their share of the background rates."""
 
+    user: User
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     articles: np.ndarray = field(default_factory=lambda: np.zeros(0, ROW))  # `published` is in seconds
     table: np.ndarray = field(default_factory=lambda: np.zeros((0, WIDTH), np.int32))
-    revisions: Mapping[int, int] = field(default_factory=dict)  # of each followed feed
+    extents: Mapping[int, Extent] = field(default_factory=dict)  # by feed
     _found: dict[str, np.ndarray] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -49,7 +59,7 @@ class Corpus:
 
     @cached_property
     def followed(self) -> np.ndarray:
-        return np.isin(self.articles["feed"], list(self.revisions)) & ~self.articles["purged"]
+        return np.isin(self.articles["feed"], list(self.extents)) & ~self.articles["purged"]
 
     def rows(self, ids: np.ndarray | list[int]) -> np.ndarray:
         """The rows of those of `ids` that are here."""
@@ -63,7 +73,7 @@ class Corpus:
         """The rows that have this feature or phrase. Mutes and pins ask the same at every re-rank."""
         if (rows := self._found.get(key)) is None:
             if kind_of(key) == "phrase":
-                rows = self.rows(list(matching(key.removeprefix("phrase:"))))
+                rows = self.rows(list(matching(self.user, key.removeprefix("phrase:"))))
             else:
                 rows = np.flatnonzero(self.table == (self.feature(key) or -1)) // WIDTH
             self._found[key] = rows = np.unique(rows)
@@ -74,34 +84,37 @@ class Corpus:
         number = self.vocabulary.get(key, 0)
         return number if number < len(self.counts) else 0
 
-    def updated(self, revisions: Mapping[int, int], kept: np.ndarray) -> "Corpus":
-        """With every article of the feeds in `revisions`, and the `kept` ones whatever their feed."""
-        changed = defaultdict(list)
-        for feed, revision in revisions.items():
-            if revision != (known := self.revisions.get(feed, -1)):
-                changed[known].append(feed)
+    def updated(self, extents: Mapping[int, Extent], kept: np.ndarray) -> "Corpus":
+        """With every article of the feeds in `extents`, and the `kept` ones whatever their feed."""
+        changed = defaultdict(list)  # feeds, by the revision that is loaded
+        for feed, extent in extents.items():
+            if extent != (known := self.extents.get(feed)):
+                changed[known.revision if known and known.cut_off == extent.cut_off else -1].append(feed)
+        delivered = Article.objects.delivered_to(self.user) if changed else Article.objects.none()
         parts = [
             part
-            for known, feeds in changed.items()
-            for part in self._load(Article.objects.filter(feed__in=feeds, revision__gt=known))
+            for revision, feeds in changed.items()
+            for part in self._load(delivered.filter(feed__in=feeds, revision__gt=revision))
         ]
         missing = kept[~np.isin(kept, np.concatenate([self.ids, *(articles["id"] for articles, _ in parts)]))]
         for start in range(0, len(missing), BATCH):
             parts += self._load(Article.objects.filter(pk__in=missing[start : start + BATCH].tolist()))
-        stays = np.isin(self.articles["feed"], list(revisions)) | np.isin(self.ids, kept)
-        if not parts and stays.all() and revisions == self.revisions:
+        stays = np.isin(self.articles["feed"], list(extents)) | np.isin(self.ids, kept)
+        if not parts and stays.all() and extents == self.extents:
             return self
         parts.append((self.articles[stays], self.table[stays]))
         articles, table = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
         _, latest = np.unique(articles["id"], return_index=True)  # the first of each, so the one just loaded
-        return Corpus(self.vocabulary, articles[latest], table[latest], revisions)
+        return Corpus(self.user, self.vocabulary, articles[latest], table[latest], extents)
 
     def _load(self, articles: QuerySet[Article]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         # An article without a usable date was given the time of its fetch.
         dated: LessThan = LessThan(F("published"), F("first_seen"))
-        found = articles.values_list(
-            "id", "feed", Epoch("published"), "story", "purged", dated, "features"
-        ).iterator()
+        found = (
+            articles.annotate(bare=purged_for(self.user))
+            .values_list("id", "feed", Epoch("published"), story_for(self.user), "bare", dated, "features")
+            .iterator()
+        )
         while batch := list(islice(found, BATCH)):
             yield (
                 np.array([(*row[:3], row[3] or 0, *row[4:6]) for row in batch], ROW),

@@ -7,10 +7,11 @@ from datetime import datetime
 
 from django.db.models import OuterRef, Subquery
 
-from reader.models import Article, Event, Subscription, User
+from reader.models import Article, Copy, Event, Subscription, User
 
 BATCH = 5000  # below SQLite's limit on parameters
 _COLUMNS = ("id", "title", "link", "summary", "image", "author", "minutes", "published", "feed", "purged")
+_KEPT = ("title", "summary", "image")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +41,16 @@ def _load(user: User, ids: Sequence[int]) -> Iterator[Item]:
     marks = defaultdict(set)
     for article, kind in Event.objects.filter(user=user, article__in=ids).values_list("article", "kind"):
         marks[article].add("read" if kind in Event.READ else kind)
+    own = Copy.objects.filter(user=user, article__in=ids).values("article", "minutes", "kept", *_KEPT)
+    copies = {copy["article"]: copy for copy in own}
     name = Subquery(Subscription.objects.filter(user=user, feed=OuterRef("feed")).values("title"))
-    rows = Article.objects.filter(pk__in=ids).values_list(*_COLUMNS, name, "feed__title", "features")
-    for *row, name, title, features in rows:
-        outlet = next((line[7:] for line in features.split("\n") if line.startswith("outlet:")), "")
-        yield Item(*row, name or title or "Untitled feed", outlet, marks[row[0]])  # type: ignore[call-arg]
+    for row in Article.objects.filter(pk__in=ids).values(*_COLUMNS, "feed__title", "features", name=name):
+        if row["purged"]:
+            row |= {"summary": "", "image": ""}
+        if copy := copies.get(row["id"]):
+            row |= {"purged": False, "minutes": copy["minutes"]} | {
+                each: copy[each] for each in _KEPT if copy["kept"]
+            }
+        outlet = next((line[7:] for line in row["features"].split("\n") if line.startswith("outlet:")), "")
+        feed = row["name"] or row["feed__title"] or "Untitled feed"
+        yield Item(*(row[column] for column in _COLUMNS), feed, outlet, marks[row["id"]])  # type: ignore[call-arg]

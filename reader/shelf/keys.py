@@ -10,7 +10,7 @@ from reader.shelf.state import State
 
 LONGEST = 300
 FEATURES = ("kw", "outlet", "source", "author", "topic", "phrase")
-_FEATURE = r"(kw|outlet|author|topic|phrase):\S[^\x00-\x1f\ud800-\udfff]*|source:[1-9][0-9]{0,17}"
+_FEATURE = r"(kw|outlet|author|topic|phrase):(?!\s)[^\x00-\x1f\ud800-\udfff]+|source:[1-9][0-9]{0,17}"
 KEY = re.compile(
     rf"freshness|age|variety|rare|different|(similar|unlike):[1-9][0-9]{{0,17}}|(pin:|related:(?=kw:))?({_FEATURE})"
 )
@@ -18,7 +18,7 @@ KEY = re.compile(
 
 def checked(state: State, key: str) -> str:
     key = key.strip().lower().replace("outlet:www.", "outlet:")
-    if len(key) > LONGEST or not KEY.fullmatch(key):
+    if not is_key(key):
         raise Refusal(
             f"“{key[:60]}” is not a term's key. Keys look like kw:telescope, source:14 or freshness."
         )
@@ -30,6 +30,10 @@ def checked(state: State, key: str) -> str:
     if kind in ("similar", "unlike") and int(number) not in state.events["article"]:
         raise Refusal(f"Article {number} is not in your history.")
     return key
+
+
+def is_key(key: str) -> bool:
+    return len(key.removeprefix("pin:")) <= LONGEST and key == key.lower() and bool(KEY.fullmatch(key))
 
 
 def is_feature(key: str) -> bool:

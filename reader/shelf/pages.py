@@ -7,9 +7,10 @@ import numpy as np
 
 from explain.variety import FRONT_PAGE
 from reader.models import Card, User
-from reader.shelf.build import Edition, bring_up_to_date
+from reader.shelf.build import Edition
 from reader.shelf.cards import cards_of
 from reader.shelf.reasons import add_reasons
+from reader.writing import unless_busy
 
 
 @dataclass(frozen=True)
@@ -31,24 +32,28 @@ def page_of(
     Leaving out what was `seen`, rather than counting places, means that a re-rank between two pages
     neither repeats a card nor skips one.
     """
-    if not edition.ranked:
-        stored = edition.rank()
-    else:
-        stored = list(Card.objects.filter(user=edition.user, rank__lte=len(seen) + size + 1).order_by("rank"))
-    unseen = [card for card in stored if card.article_id not in seen]
-    if not folder and not feed and len(unseen) > size:
-        return Page(unseen[:size], more=True)
+    whole = not folder and not feed
+    if edition.stored and whole:
+        stored = Card.objects.filter(user=edition.user, rank__lte=len(seen) + size + 1).order_by("rank")
+        if len(unseen := [card for card in stored if card.article_id not in seen]) > size:
+            return Page(unseen[:size], more=True)
 
     ranking, wanted = edition.ranking, np.zeros(len(edition.state.corpus.ids), bool)
     wanted[ranking.lead[ranking.open & edition.state.within(folder, feed)]] = True
     wanted[ranking.lead[edition.state.corpus.rows(list(seen))]] = False
     rows = ranking.order[wanted[ranking.order]]
     cards = cards_of(ranking, rows[:size])
-    add_reasons(ranking, cards)
+    if edition.stored or seen or not whole:  # a new front page gets its reasons from the task
+        add_reasons(ranking, cards)
     return Page(cards, more=len(rows) > size)
 
 
 def top_cards(user: User, count: int) -> list[Card]:
     """The best cards with their reasons, ranked and explained in this process if need be."""
-    bring_up_to_date(user)
-    return page_of(Edition(user), size=count).cards
+    if (edition := Edition(user, patient=False)).stored:
+        return page_of(edition, size=count).cards
+    cards = edition.explained_cards()
+    unless_busy(lambda: edition.store(cards))
+    further = cards_of(edition.ranking, edition.ranking.order[len(cards) : count])
+    add_reasons(edition.ranking, further)
+    return cards[:count] + further

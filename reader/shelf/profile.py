@@ -1,18 +1,14 @@
 """Everything learned about a reader, with its evidence."""
 
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
-from django.db import transaction
 
 from explain.features import NAMESPACES
-from reader.models import Article, Shelf, Weight
+from reader.models import Article
 from reader.shelf.keys import is_feature
 from reader.shelf.labels import VERBS, Labels
 from reader.shelf.state import KINDS, State
-
-COPIED_WEIGHTS = 150  # from each end
 
 
 @dataclass(frozen=True)
@@ -74,18 +70,3 @@ def evidence(state: State, keys: list[str], most: int) -> dict[str, list[tuple[s
     ids = {article for articles in found.values() for article in articles}
     titles = dict(Article.objects.filter(pk__in=ids).values_list("pk", "title"))
     return {key: [(verb, pk, titles[pk]) for pk, verb in articles.items()] for key, articles in found.items()}
-
-
-def copy_weights(state: State) -> None:
-    """Keep the admin's table of the strongest weights current."""
-    ends = (learned(state, against=against, size=COPIED_WEIGHTS)[0] for against in (False, True))
-    lines = {line.key: line for line in chain(*ends, adjusted(state))}
-    with transaction.atomic():
-        if Shelf.objects.filter(user=state.user, weights_version__lt=state.version).update(
-            weights_version=state.version
-        ):
-            Weight.objects.filter(user=state.user).delete()
-            Weight.objects.bulk_create(
-                Weight(user=state.user, key=line.key, value=line.value, label=line.label)
-                for line in lines.values()
-            )

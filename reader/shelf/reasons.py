@@ -14,6 +14,7 @@ from reader.models.explainers import Estimator, Points
 from reader.shelf.heuristics import Heuristics
 from reader.shelf.ranking import Ranking
 from reader.shelf.state import CACHED_READERS
+from reader.writing import unless_busy
 
 OUTGROWN = 1.5  # a term this many times its largest point calls for new points before they are due
 
@@ -26,11 +27,7 @@ def find_points(ranking: Ranking) -> Points:
     listen = Listen.fit(total, [ranking.terms.matrix(ranking.order)], always=[0])
     kept = (values[values >= 0].tolist() for values in listen.points)
     by_column = dict(zip(ranking.terms.headings(), kept, strict=True))
-    points = Points(user=ranking.state.user, by_column=by_column, version=ranking.state.version)
-    Points.objects.bulk_create(
-        [points], update_conflicts=True, unique_fields=["user"], update_fields=["by_column", "version"]
-    )
-    return points
+    return Points(user=ranking.state.user, by_column=by_column, version=ranking.state.version)
 
 
 def add_reasons(ranking: Ranking, cards: list[Card], *, train: bool = False) -> None:
@@ -43,6 +40,7 @@ def add_reasons(ranking: Ranking, cards: list[Card], *, train: bool = False) -> 
     points = getattr(user, "points", Points(by_column={}))
     if train and _outgrown(points, ranking):
         points = find_points(ranking)
+        unless_busy(points.store)
 
     explainer: Listen | QListen = Listen(total, points.of(terms.headings()))
     estimator: Estimator | None = getattr(user, "estimator", None)

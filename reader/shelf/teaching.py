@@ -1,7 +1,9 @@
 """The buttons on a term (less, more, mute, reset and pin), and the controls over a whole profile."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
+from typing import NamedTuple
 
 from django.db import transaction
 
@@ -18,19 +20,22 @@ LARGEST_FACTOR = 64
 PENALTIES = ("unlike", "age")  # below zero, so "less like this" has to make them larger
 
 
-@dataclass(frozen=True)
-class Setting:
-    """Everything that a reader has set for one key. Putting the earlier one back is Undo."""
+Value = float | str | None
+
+
+class Change(NamedTuple):
+    """What a press did to one adjustment or one mute. None stands for its absence."""
 
     key: str
-    value: float | None
-    mutes: list[tuple[str, str | None]]  # the folder, and the end in ISO 8601
+    folder: str | None  # of a mute; None for an adjustment
+    before: Value  # an adjustment's value, or a mute's end in ISO 8601 ("" for never)
+    after: Value
 
 
 @dataclass(frozen=True)
 class Lesson:
     message: str
-    before: Setting | None  # none for the second half of a double click
+    changes: list[Change]  # none for the second half of a double click
 
 
 def teach(
@@ -55,42 +60,53 @@ def teach(
     with transaction.atomic():
         Shelf.objects.filter(user=user).outdate()  # first, as it makes two presses take turns
         if press and Adjustment.objects.filter(user=user, key=key, press=press).exists():
-            return Lesson(message, None)
-        before = _setting(user, key)
+            return Lesson(message, [])
+        settings = _settings(user, key)
+        wanted: dict[str | None, Value]
         if action == "reset":
-            after = Setting(key, None, [])
+            wanted = dict.fromkeys(settings)
         elif action == "mute" and is_feature(key):
-            elsewhere = [mute for mute in before.mutes if mute[0] != folder]
-            after = Setting(key, before.value, [*elsewhere, (folder, until.isoformat() if until else None)])
+            wanted = {folder: _end(until)}
         else:
-            after = Setting(key, _pressed(key, action, before.value, learned), before.mutes)
-        _apply(user, after, before, press)
-    return Lesson(message, before)
+            value = settings.get(None)
+            wanted = {None: _pressed(key, action, None if value is None else float(value), learned)}
+        changes = [Change(key, place, settings.get(place), after) for place, after in wanted.items()]
+        for change in changes:
+            _put(user, key, change.folder, change.after, press)
+    return Lesson(message, changes)
 
 
 @transaction.atomic
-def restore(user: User, *settings: Setting) -> list[Setting]:
-    """Returns those that they replace."""
+def adjust(user: User, values: Mapping[str, float | None]) -> list[Change]:
     Shelf.objects.filter(user=user).outdate()
-    replaced = [_setting(user, setting.key) for setting in settings]
-    for new, old in zip(settings, replaced, strict=True):
-        _apply(user, new, old)
-    return replaced
+    changes = [Change(key, None, _settings(user, key).get(None), value) for key, value in values.items()]
+    for key, value in values.items():
+        _put(user, key, None, value)
+    return changes
 
 
 @transaction.atomic
-def unmute(user: User, mute: Mute) -> Setting:
+def unmute(user: User, mute: Mute) -> list[Change]:
     Shelf.objects.filter(user=user).outdate()
-    before = _setting(user, mute.key)
     mute.delete()
-    return before
+    return [Change(mute.key, mute.folder, _end(mute.until), None)]
+
+
+@transaction.atomic
+def undo(user: User, changes: list[Change]) -> bool:
+    """Whatever has been changed again since stays as it is. Returns whether anything was undone."""
+    Shelf.objects.filter(user=user).outdate()
+    standing = [each for each in changes if _settings(user, each.key).get(each.folder) == each.after]
+    for change in standing:
+        _put(user, change.key, change.folder, change.before)
+    return bool(standing)
 
 
 @transaction.atomic
 def forget_everything(user: User) -> None:
     """Articles stay read and saved, and mutes stay in force, but nothing that was taught counts."""
     Shelf.objects.filter(user=user).outdate(events=True)
-    Event.objects.filter(user=user, teaches=True).update(teaches=False)
+    Event.ever.filter(user=user, teaches=True).update(teaches=False)
     Adjustment.objects.filter(user=user).delete()
 
 
@@ -106,22 +122,26 @@ def _pressed(key: str, action: str, value: float | None, learned: float) -> floa
     return min(factor * 2 or STEP, LARGEST_FACTOR)
 
 
-def _setting(user: User, key: str) -> Setting:
-    value = Adjustment.objects.filter(user=user, key=key).values_list("value", flat=True).first()
+def _settings(user: User, key: str) -> dict[str | None, Value]:
+    """The key's adjustment under None, and its mutes by folder."""
+    values = Adjustment.objects.filter(user=user, key=key).values_list("value", flat=True)
     mutes = Mute.objects.filter(user=user, key=key).values_list("folder", "until")
-    return Setting(key, value, [(folder, until.isoformat() if until else None) for folder, until in mutes])
+    return dict([*((None, value) for value in values), *((folder, _end(until)) for folder, until in mutes)])
 
 
-def _apply(user: User, new: Setting, old: Setting, press: str = "") -> None:
-    if old.value is not None:
-        Adjustment.objects.filter(user=user, key=new.key).delete()
-    if new.value is not None:
-        Adjustment.objects.create(user=user, key=new.key, value=new.value, press=press)
-    if new.mutes != old.mutes:
-        Mute.objects.filter(user=user, key=new.key).delete()
-        Mute.objects.bulk_create(
-            Mute(user=user, key=new.key, folder=f, until=until) for f, until in new.mutes
-        )
+def _put(user: User, key: str, folder: str | None, value: Value, press: str = "") -> None:
+    if folder is None:
+        Adjustment.objects.filter(user=user, key=key).delete()
+        if value is not None:
+            Adjustment.objects.create(user=user, key=key, value=value, press=press)
+    else:
+        Mute.objects.filter(user=user, key=key, folder=folder).delete()
+        if value is not None:
+            Mute.objects.create(user=user, key=key, folder=folder, until=str(value) or None)
+
+
+def _end(until: datetime | None) -> str:
+    return until.astimezone(UTC).isoformat() if until else ""
 
 
 def _message(labels: Labels, key: str, action: str) -> str:

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from explain.learn import EVENT_WEIGHTS
 from reader.errors import Refusal
-from reader.models import Article, Event, Feed
+from reader.models import Article, Copy, Event, Feed
 from reader.models.embeddings import Embedding, Encoder
 from reader.similarity import model, vectors
 
@@ -34,7 +34,7 @@ def embed_some() -> None:
         if pending := _pending(changed):
             _embed(name, pending)
         else:
-            spent = Embedding.objects.filter(~_taught(), article__feed__in=changed, article__purged=True)
+            spent = Embedding.objects.filter(~_needed(), article__feed__in=changed, article__purged=True)
             if spent.exists():  # looking first keeps the search out of a write lock
                 spent.delete()
             row.update(settled=revisions)
@@ -49,9 +49,14 @@ def _taught() -> Exists:
     return Exists(Event.objects.filter(article=OuterRef("pk"), teaches=True, kind__in=EVENT_WEIGHTS))
 
 
+def _needed() -> Q:
+    """Of a purged article's vector."""
+    return Q(_taught()) | Q(Exists(Copy.objects.filter(article=OuterRef("pk"))))
+
+
 def _pending(feeds: list[str]) -> list[Pending]:
     """Newest first, after the history that they will be compared with."""
-    unread = Q(embedding=None) & (Q(purged=False) | _taught())
+    unread = Q(embedding=None) & (Q(purged=False) | _needed())
     # A purge takes the summary, so the vector from before it is the better one.
     edited = Q(purged=False, revision__gt=F("embedding__article_revision"))
     articles = Article.objects.filter(unread | edited, feed__in=feeds).order_by(

@@ -11,6 +11,7 @@ from django.utils import timezone
 from reader.models import Article, Event, Shelf, Subscription
 from reader.models.embeddings import Embedding, Encoder
 from reader.similarity.model import chosen
+from reader.writing import turn
 
 BATCH = 5000
 WIDEST = 8192
@@ -57,12 +58,13 @@ def store(encoder: Encoder, embeddings: list[Embedding]) -> None:
             unique_fields=["article"],
             update_fields=["article_revision", "revision", "vector"],
         )
-        following = Subscription.objects.filter(
-            feed__in=Article.objects.filter(pk__in=changed).values("feed")
-        )
+        articles = Article.objects.filter(pk__in=changed)
+        following = Subscription.objects.filter(feed__in=articles.filter(owner=None).values("feed"))
         acting = Event.objects.filter(article__in=changed)
         Shelf.objects.filter(
-            Q(user__in=following.values("user")) | Q(user__in=acting.values("user"))
+            Q(user__in=following.values("user"))
+            | Q(user__in=acting.values("user"))
+            | Q(user__in=articles.values("owner"))
         ).outdate(articles=True)
 
 
@@ -85,7 +87,6 @@ def dump(article_ids: Iterable[int]) -> dict[int, dict[str, Any]]:
     }
 
 
-@transaction.atomic
 def load(records: Mapping[int, Any]) -> None:
     """Store what `dump` gave, under the articles' ids here.
 
@@ -95,6 +96,11 @@ def load(records: Mapping[int, Any]) -> None:
     usable = {pk: parts for pk, record in records.items() if (parts := _parts(record, name))}
     if not name or not usable:
         return
+    with turn():
+        _load(name, usable)
+
+
+def _load(name: str, usable: dict[int, tuple[str, int, bytes]]) -> None:
     encoder = adopt(name)
     if not encoder.digest:
         digest, _, vector = next(iter(usable.values()))

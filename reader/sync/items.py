@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from django.db.models import F
 
-from reader.models import Article, User
+from reader.ingest.copies import Version, versions_for
+from reader.models import Article, Event, User
 from reader.models.clients import Pick
 from reader.sync import names, picks
 from reader.sync.calls import Json
@@ -13,13 +14,7 @@ from reader.sync.calls import Json
 BATCH = 1000
 _TAGS = {kind: tag for tag, kinds in names.KINDS.items() for kind in kinds}
 _COLUMNS = ("id", "feed", "title", "link", "author", "published", "first_seen")
-_JOINED = {
-    "content": F("body__content"),
-    "full_content": F("body__full_content"),
-    "enclosures": F("body__enclosures"),
-    "feed_title": F("feed__title"),
-    "site": F("feed__site"),
-}
+_JOINED = {"feed_title": F("feed__title"), "site": F("feed__site")}
 
 
 def items(user: User, ids: list[int]) -> Iterator[Json]:
@@ -39,9 +34,12 @@ def _articles(user: User, ids: set[int]) -> dict[int, Json]:
     followed = user.subscriptions.filter(feed__in={row["feed"] for row in rows})
     places = {feed: place for feed, *place in followed.values_list("feed", "title", "folder")}
     tags = defaultdict(set)
-    for article, kind in user.events.filter(article__in=ids).values_list("article", "kind"):
+    for article, kind in Event.objects.filter(user=user, article__in=ids).values_list("article", "kind"):
         if kind in _TAGS:
             tags[article].add(_TAGS[kind])
+    texts = versions_for(user, [row["id"] for row in rows])
+    for row in rows:
+        row["text"] = next(iter(texts[row["id"]].values()), Version(row["title"]))
     return {
         row["id"]: _item(row, sorted(tags[row["id"]]), *places.get(row["feed"], ("", ""))) for row in rows
     }
@@ -49,12 +47,12 @@ def _articles(user: User, ids: set[int]) -> dict[int, Json]:
 
 def _item(row: Json, tags: list[str], title: str, folder: str) -> Json:
     return _dated(row["id"], names.microseconds(row["first_seen"]), int(row["published"].timestamp())) | {
-        "title": row["title"],
+        "title": row["text"].title,
         "author": row["author"],
         "canonical": [{"href": row["link"]}],
         "alternate": [{"href": row["link"], "type": "text/html"}],
-        "summary": {"content": row["full_content"] or row["content"] or ""},
-        "enclosure": [{"href": each["url"], "type": each["type"]} for each in row["enclosures"] or []],
+        "summary": {"content": row["text"].content},
+        "enclosure": [{"href": each["url"], "type": each["type"]} for each in row["text"].enclosures],
         "categories": [names.EVERYTHING, *tags, *([names.LABEL + folder] if folder else [])],
         "origin": {
             "streamId": f"feed/{row['feed']}",

@@ -1,6 +1,7 @@
 """The calls that mark items."""
 
 from django.db import transaction
+from django.utils import timezone
 
 from reader.errors import Refusal
 from reader.models import Article, Event
@@ -31,7 +32,7 @@ def edit_tag(call: Call) -> None:
                     call.user, articles, Event.Kind.SKIPPED if tag == names.READ else names.KINDS[tag][0]
                 )
         for tag in removed & names.KINDS.keys():
-            events.forget(call.user, articles, names.KINDS[tag])
+            events.take_back_all(call.user, articles, names.KINDS[tag], timezone.now())
 
 
 @endpoint

@@ -10,6 +10,7 @@ from reader.errors import Refusal
 from reader.feeds import opml
 from reader.models import User
 from reader.models.clients import ClientPassword
+from reader.writing import unless_busy
 
 LETTERS = "abcdefghijkmnpqrstuvwxyz23456789"  # easy to type on a phone
 LENGTH = 24  # 120 bits
@@ -28,7 +29,7 @@ def client_with(password: str) -> ClientPassword | None:
     found = ClientPassword.objects.filter(digest=_digest(password), user__is_active=True)
     client, now = found.select_related("user").first(), timezone.now()
     if client and (not client.last_used or now - client.last_used > PRECISION):
-        ClientPassword.objects.filter(pk=client.pk).update(last_used=now)
+        unless_busy(lambda: ClientPassword.objects.filter(pk=client.pk).update(last_used=now))
     return client
 
 

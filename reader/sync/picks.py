@@ -1,8 +1,7 @@
 """Top picks: the head of the shelf, as a feed."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from django.db import transaction
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
@@ -10,6 +9,7 @@ from reader.models import Card, User
 from reader.models.clients import Pick
 from reader.shelf.pages import top_cards
 from reader.shelf.sentences import chips, headline
+from reader.writing import unless_busy
 
 TITLE = "Top picks"
 COUNT = 20  # as many as Newsboat asks a feed for
@@ -33,16 +33,19 @@ def renew(user: User) -> None:
         )
         for pk, (rank, reasons) in cards.items()
     ]
-    with transaction.atomic():
-        User.objects.select_for_update(no_key=True).get(pk=user.pk)  # a client's calls may overlap
-        user.picks.filter(dropped__lt=now - MEMORY).delete()
-        user.picks.filter(dropped=None).update(dropped=now)
-        Pick.objects.bulk_create(
-            picks,
-            update_conflicts=True,
-            unique_fields=["user", "article"],
-            update_fields=["offered", "rank", "reasons", "dropped"],
-        )
+    unless_busy(lambda: _store(user, picks, now))  # or else the client gets the last ones again
+
+
+def _store(user: User, picks: list[Pick], now: datetime) -> None:
+    User.objects.select_for_update(no_key=True).get(pk=user.pk)  # a client's calls may overlap
+    user.picks.filter(dropped__lt=now - MEMORY).delete()
+    user.picks.filter(dropped=None).update(dropped=now)
+    Pick.objects.bulk_create(
+        picks,
+        update_conflicts=True,
+        unique_fields=["user", "article"],
+        update_fields=["offered", "rank", "reasons", "dropped"],
+    )
 
 
 def _reasons(card: Card) -> str:

@@ -13,6 +13,7 @@ from typing import TypeVar
 from reader.text.lexicon import function_words, stop_words, wordlist
 from reader.text.spelling import UNSPACED, title_case
 
+ALONE = 0  # in place of a story
 WINDOW = 48 * 3600  # seconds
 SHARED_TERMS = 3
 SHARED_SUBJECTS = 2  # "Happy New Year 2030" has none

@@ -7,9 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from reader.text.candidates import candidates
-from reader.text.headlines import Headline, Matcher
-
-ALONE = 0
+from reader.text.headlines import ALONE, Headline, Matcher
 
 Story = list[Headline]
 

@@ -4,8 +4,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST, require_safe
 
-from reader.ingest.fulltext import request_full_text
-from reader.models import Article, Body
+from reader.ingest.copies import Version, versions_for
+from reader.ingest.fulltext import drop_full_text, request_full_text
+from reader.models import Article, TextRequest
 from reader.shelf.items import items_of
 from reader.tasks.feeds import fetch_full_texts
 from reader.tasks.wake import wake
@@ -22,17 +23,22 @@ def visible(request: Request, pk: int) -> Article:
 def read(request: Request, pk: int) -> HttpResponse:
     """The page itself reports that it was read, by POST: a prefetch or a foreign link must not teach."""
     visible(request, pk)
-    body = Body.objects.filter(article=pk).defer("text").first() or Body()
     around = ids(request.GET, "in")
     at = around.index(pk) if pk in around else None
-    whole = bool(body.full_content) and not text(request.GET, "excerpt")
-    content = body.full_content if whole else body.content
+    [item], versions = items_of(request.user, [pk]), versions_for(request.user, [pk])[pk]
+    asked = text(request.GET, "version")
+    shown = asked if asked in versions else next(iter(versions), "")
+    version = versions.get(shown, Version(item.title))
     context = {
-        "item": items_of(request.user, [pk])[0],
-        "body": body,
-        "whole": whole,
-        "content": content and for_browser(request.user.pk, content),
-        "enclosures": [each for each in body.enclosures if each["url"].replace("&", "&amp;") not in content],
+        "item": item,
+        "versions": versions,
+        "shown": shown,
+        "version": version,
+        "content": version.content and for_browser(request.user.pk, version.content),
+        "enclosures": [
+            each for each in version.enclosures if each["url"].replace("&", "&amp;") not in version.content
+        ],
+        "fetching": TextRequest.objects.filter(user=request.user, article=pk).first(),
         "around": around,
         "previous": around[at - 1] if at else None,
         "following": around[at + 1] if at is not None and at + 1 < len(around) else None,
@@ -42,6 +48,9 @@ def read(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def full_text(request: Request, pk: int) -> HttpResponse:
-    request_full_text(visible(request, pk))
+    if text(request.POST, "drop"):
+        drop_full_text(request.user, visible(request, pk))
+        return done(request, "The fetched text is dropped.")
+    request_full_text(request.user, visible(request, pk))
     wake(fetch_full_texts)
     return done(request)

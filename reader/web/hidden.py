@@ -37,7 +37,7 @@ def mute(request: Request) -> HttpResponse:
     if request.method == "POST" and "preview" not in fields:
         until = timezone.now() + timedelta(days=days) if days else None
         lesson = teaching.teach(request.user, key, "mute", folder=folder, until=until)
-        return done(request, lesson.message, undoing(lesson.before), to=origin(request, "/hidden/"))
+        return done(request, lesson.message, undoing(lesson.changes), to=origin(request, "/hidden/"))
     hidden = state.hidden_by(Mute(key=key, folder=folder)) & state.unread
     context = {
         "key": key,
@@ -83,8 +83,8 @@ def by_mute(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def end_mute(request: Request, pk: int) -> HttpResponse:
-    before = teaching.unmute(request.user, get_object_or_404(Mute, user=request.user, pk=pk))
-    return done(request, "Unmuted.", undoing(before))
+    changes = teaching.unmute(request.user, get_object_or_404(Mute, user=request.user, pk=pk))
+    return done(request, "Unmuted.", undoing(changes))
 
 
 @require_safe

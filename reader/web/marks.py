@@ -15,11 +15,20 @@ from reader.shelf.items import items_of
 from reader.shelf.wording import count
 from reader.tasks.shelf import explain_shelf
 from reader.tasks.wake import wake
-from reader.web.notices import done
+from reader.web.notices import done, say
 from reader.web.request import Request, ids, number, origin, text
 from reader.web.scope import Scope
 
 Kind = Event.Kind
+_TAKEN_BACK: dict[str, str] = {
+    Kind.READ: "Marked unread.",
+    Kind.SKIPPED: "Marked unread.",
+    Kind.SAVED: "No longer saved.",
+    Kind.LIKED: "No longer liked.",
+    Kind.SHARED: "No longer shared.",
+    Kind.DISLIKED: "No longer disliked.",
+    Kind.SEPARATED: "It is part of its story again.",
+}
 
 
 @require_POST
@@ -32,17 +41,23 @@ def mark(request: Request) -> HttpResponse:
             pk = int(digits)
         case _:
             raise Refusal("That is not something that can be done with an article.")
-    if (kind, wanted) == (Kind.SKIPPED, "on"):
+    message, undo = "", None
+    if wanted == "off":
+        if at := events.take_back(request.user, pk, kind):
+            message, undo = _TAKEN_BACK[kind], {"withdrawn": at.isoformat()}
+    elif kind == Kind.SKIPPED:
         events.require(request.user, pk)
         bulk.skip_story(request.user, pk)
     else:
-        (events.record if wanted == "on" else events.take_back)(request.user, pk, kind)
+        events.record(request.user, pk, kind)
     wake(explain_shelf, request.user.pk)  # so that the next page finds the shelf ranked
     if (kind, wanted) == (Kind.SEPARATED, "on"):
         return done(request, "It now has a card of its own.", {"separated": pk})
-    if request.htmx:
-        return render(request, "parts/marked.html", {"items": items_of(request.user, [pk])})
-    return done(request, to=f"{origin(request)}#card-{pk}")
+    if not request.htmx:
+        return done(request, message, undo, to=f"{origin(request)}#card-{pk}")
+    say(request, message, undo)
+    context = {"items": items_of(request.user, [pk]), "here": message and origin(request)}
+    return render(request, "parts/marked.html", context)
 
 
 @require_safe
@@ -57,8 +72,8 @@ def current(request: Request) -> HttpResponse:
 def skip(request: Request) -> HttpResponse:
     chosen = ids(request.POST, "ids") if "ids" in request.POST else _in_scope(request)
     if text(request.POST, "unread"):
-        removed = bulk.mark_unread(request.user, chosen)
-        return done(request, f"Marked {count(len(removed), 'article')} unread.", {"read": removed})
+        marked, at = bulk.mark_unread(request.user, chosen)
+        return done(request, f"Marked {count(marked, 'article')} unread.", {"withdrawn": at.isoformat()})
     marked, at = bulk.skip(request.user, chosen)
     if not marked:
         return done(request, "There was nothing unread to mark.")

@@ -65,7 +65,7 @@ def add(request: Request) -> HttpResponse:
     if action == "mute":
         return done(request, to=address("/mute/", key=key))
     lesson = teaching.teach(request.user, key, action, press=text(request.POST, "press"))
-    return done(request, lesson.message, undoing(lesson.before))
+    return done(request, lesson.message, undoing(lesson.changes))
 
 
 @require_POST
@@ -76,8 +76,8 @@ def freshness(request: Request) -> HttpResponse:
         factor = -1
     if not 0 <= factor <= teaching.LARGEST_FACTOR:
         raise Refusal("Choose one of the amounts in the list.")
-    both = (teaching.Setting(key, None if factor == 1 else factor, []) for key in ("freshness", "age"))
-    return done(request, "Saved.", undoing(*teaching.restore(request.user, *both)))
+    both = dict.fromkeys(("freshness", "age"), None if factor == 1 else factor)
+    return done(request, "Saved.", undoing(teaching.adjust(request.user, both)))
 
 
 @require_POST

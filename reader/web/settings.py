@@ -65,7 +65,7 @@ def export(request: Request) -> StreamingHttpResponse:
 
 @require_POST
 def restore(request: Request) -> HttpResponse:
-    return done(request, restore_file(request.user, uploaded(request), trusted=request.user.is_superuser))
+    return done(request, restore_file(request.user, uploaded(request)))
 
 
 @require_POST

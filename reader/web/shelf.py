@@ -8,7 +8,7 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_safe
 
-from reader.models import Card, Shelf, Subscription
+from reader.models import Card, Subscription
 from reader.shelf.build import Edition
 from reader.shelf.cache import LIFE
 from reader.shelf.items import items_of
@@ -25,19 +25,21 @@ POLLS = 40
 @require_safe
 def shelf(request: Request) -> HttpResponse:
     response = draw(request, edition := Edition(request.user), request.GET)
-    if not edition.explained:
+    if not edition.stored:
         wake(explain_shelf, request.user.pk)
     return response
 
 
 def draw(request: Request, edition: Edition, query: QueryDict) -> HttpResponse:
-    scope, seen, shelf = Scope.of(query), ids(query, "seen"), edition.shelf
+    scope, seen = Scope.of(query), ids(query, "seen")
     # Whatever changes these cards changes the version. The forms, with their CSRF token, are drawn outside.
-    key = blake2b(repr((shelf.pk, shelf.version, shelf.scored_at, scope, seen)).encode()).hexdigest()
-    cards = cache.get(key) if edition.explained else None
+    key = blake2b(
+        repr((edition.user.pk, edition.version, edition.scored_at, scope, seen)).encode()
+    ).hexdigest()
+    cards = cache.get(key) if edition.stored else None
     if cards is None:
         cards = _cards(edition, scope, seen)
-        if edition.explained:
+        if edition.stored:
             cache.set(key, cards, LIFE.total_seconds())
     here = f"/?{query.urlencode()}".removesuffix("?")
     if cards:
@@ -52,9 +54,10 @@ def reasons(request: Request) -> HttpResponse:
     shown = ids(request.GET, "ids")
     # Read before the versions, the cards are the page's own unless those say otherwise.
     cards = list(Card.objects.filter(user=request.user, article__in=shown))
-    current = Shelf.objects.filter(user=request.user, ranked_version=version).exists()
-    explained = [card for card in cards if current and card.why["listwise"]]
-    waiting = current and cards and not explained and polls < POLLS
+    edition = Edition(request.user)
+    current = edition.version == version
+    explained = cards if current and edition.stored else []
+    waiting = current and not edition.stored and polls < POLLS
     if waiting:  # rather than at the press itself, so that a run of presses is explained once
         wake(explain_shelf, request.user.pk)
     context = {"cards": explained, "waiting": waiting, "version": version, "shown": shown, "polls": polls + 1}
@@ -80,7 +83,7 @@ def _cards(edition: Edition, scope: Scope, seen: list[int]) -> str:
         "scope": scope,
         "title": title,
         "folders": folders_of(user),
-        "version": edition.shelf.version,
+        "version": edition.version,
         "unfetched": followed.filter(
             paused=False, feed__fetched_at=None, feed__next_fetch_at__isnull=False
         ).count(),

@@ -1,13 +1,12 @@
 """The buttons on a reason."""
 
-from dataclasses import asdict
 from urllib.parse import urlsplit
 
 from django.http import HttpResponse, QueryDict
 from django.views.decorators.http import require_POST
 
 from reader.shelf.build import Edition
-from reader.shelf.teaching import Setting, teach
+from reader.shelf.teaching import Change, teach
 from reader.shelf.wording import place
 from reader.web import shelf
 from reader.web.notices import done, say
@@ -23,14 +22,13 @@ def press(request: Request) -> HttpResponse:
     edition = Edition(request.user)
     message = lesson.message + (_what_moved(was, _rank(edition, article)) if article and was else "")
     if request.htmx and page.path == "/":
-        say(request, message, undoing(lesson.before))
+        say(request, message, undoing(lesson.changes))
         return shelf.draw(request, edition, QueryDict(page.query))
-    return done(request, message, undoing(lesson.before))
+    return done(request, message, undoing(lesson.changes))
 
 
-def undoing(*before: Setting | None) -> dict[str, object] | None:
-    settings = [asdict(setting) for setting in before if setting]
-    return {"settings": settings} if settings else None
+def undoing(changes: list[Change]) -> dict[str, object] | None:
+    return {"changes": changes} if changes else None
 
 
 def _rank(edition: Edition, article: int) -> int:

@@ -11,15 +11,18 @@ from reader.web.request import Request, text
 @require_POST
 def undo(request: Request) -> HttpResponse:
     try:
-        earlier = signer(request).unsign_object(text(request.POST, "undo"))
+        action = signer(request).unsign_object(text(request.POST, "undo"))
     except BadSignature:
-        raise Refusal("That can no longer be undone.") from None
-    if "settings" in earlier:
-        teaching.restore(request.user, *(teaching.Setting(**setting) for setting in earlier["settings"]))
-    elif "separated" in earlier:
-        events.take_back(request.user, earlier["separated"], "separated")
-    elif "skipped" in earlier:
-        bulk.unskip(request.user, earlier["skipped"])
-    else:
-        bulk.put_back(request.user, earlier["read"])
-    return done(request, "Undone.")
+        action = None
+    match action:
+        case {"changes": changes}:
+            undone: object = teaching.undo(request.user, [teaching.Change(*change) for change in changes])
+        case {"separated": article}:
+            undone = events.take_back(request.user, article, "separated")
+        case {"skipped": at}:
+            undone = bulk.unskip(request.user, at)
+        case {"withdrawn": at}:
+            undone = events.put_back(request.user, at)
+        case _:
+            raise Refusal("That can no longer be undone.")
+    return done(request, "Undone." if undone else "That has been changed since, so it is left as it is now.")

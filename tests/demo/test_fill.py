@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from reader.demo.fill import fill
 from reader.demo.samples import FEEDS
-from reader.models import Article, Feed
+from reader.models import Article, Feed, StoryMember
 
 
 def test_every_sample_is_stored_once_and_nothing_is_ever_fetched(user):
@@ -16,7 +16,7 @@ def test_every_sample_is_stored_once_and_nothing_is_ever_fetched(user):
     assert Article.objects.count() == sum(len(feed.samples(timezone.now())) for feed in FEEDS) > 200
     assert not Feed.objects.exclude(next_fetch_at=None).exists()
     assert all(urlsplit(article.link).hostname.endswith(".example") for article in Article.objects.all())
-    assert len(set(Article.objects.exclude(story=0).values_list("story"))) == 5
+    assert len(set(StoryMember.objects.values_list("story"))) == 5
 
 
 def test_the_first_screen_has_varied_outlets_and_learned_reasons(user):

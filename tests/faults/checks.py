@@ -1,12 +1,16 @@
 from django.db.models import F
 
-from reader.models import Article, Body, Card, Shelf
+from reader.models import Article, Body, Card, Shelf, Subscription
+
+
+def all_grouped():
+    return not Subscription.objects.filter(grouped__lt=F("feed__articles__id")).exists()
 
 
 def settled():
     """Every story is grouped and every shelf explained."""
     behind = Shelf.objects.filter(explained_version__lt=F("version"))
-    return not Article.objects.filter(story=None).exists() and not behind.exists()
+    return all_grouped() and not behind.exists()
 
 
 def assert_stored_once(papers):

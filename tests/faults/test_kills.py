@@ -12,7 +12,13 @@ from django.db.models import F
 from django.utils import timezone
 
 from reader.models import Adjustment, Article, Card, Event, Feed
-from tests.faults.checks import assert_cards_are_whole, assert_no_errors, assert_stored_once, settled
+from tests.faults.checks import (
+    all_grouped,
+    assert_cards_are_whole,
+    assert_no_errors,
+    assert_stored_once,
+    settled,
+)
 from tests.installation import eventually
 from tests.visitor import Visitor
 
@@ -74,7 +80,7 @@ def test_a_refresh_killed_as_it_ranks_leaves_whole_cards_and_the_work_due(whyshe
     for _ in range(3):
         papers.publish()
         with whyshelf.running(*whyshelf.command, "refresh", "--all") as refresh:
-            eventually(lambda: Article.objects.exclude(story=None).count() == len(papers.titles))
+            eventually(lambda: Article.objects.count() == len(papers.titles) and all_grouped())
             time.sleep(chance.uniform(0, 0.1))
             refresh.kill()
         assert_cards_are_whole()

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from reader.ingest.refresh import PER_HOST, refresh
 from reader.ingest.subscriptions import subscribe
-from reader.models import Article, Body, Feed
+from reader.models import Article, Feed, TextRequest
 from tests.faults.checks import assert_no_errors, assert_stored_once, settled
 from tests.installation import eventually
 from tests.site import Site
@@ -52,7 +52,7 @@ def test_they_hold_up_neither_other_feeds_nor_reasons(whyshelf, user, papers):
 
             over.set()  # and what had to wait is not forgotten
             eventually(lambda: not Feed.objects.filter(fetched_at=None).exists() and settled())
-            eventually(lambda: not Body.objects.filter(full_text_due=True).exists())
+            eventually(lambda: not TextRequest.objects.filter(error="").exists())
     assert_no_errors(server)
     log = server.log.read_text()
     assert f"Feed {loop.pk} at 127.0.0.3 failed: The address redirects in a loop" in log

@@ -6,10 +6,14 @@ from django.utils import timezone
 from reader.ingest.retention import purge
 from reader.ingest.store import ingest
 from reader.ingest.subscriptions import subscribe, unsubscribe
-from reader.models import Article, Body, Event, Feed
+from reader.models import Article, Body, Event, Feed, User
+from reader.search import search
+from reader.shelf import events
+from tests.reading import article, shelf
 from tests.site import rss
 
 LATER = timezone.now() + timedelta(days=91)
+WHOLE = ("Comets", "Listed", "Tides")
 
 
 def news(*names, text="Words"):
@@ -18,46 +22,88 @@ def news(*names, text="Words"):
     )
 
 
-def act(user, title, kind):
-    Event.objects.create(user=user, article=Article.objects.get(title=title), kind=kind)
+def purged():
+    return sorted(Article.objects.filter(purged=True).values_list("title", flat=True))
 
 
 @pytest.fixture
 def feed(user):
     feed = subscribe(user, "https://news.example/f").feed
-    ingest(feed, news("Comets", "Listed", "Saved"))
-    ingest(feed, news("Listed"))
-    act(user, "Saved", "saved")
-    act(user, "Comets", "read")
+    for names in WHOLE, ["Listed"], ["Listed"]:
+        ingest(feed, news(*names))
     return feed
 
 
-def test_only_old_unlisted_unsaved_articles_are_purged_and_what_they_taught_stays(feed):
+def test_only_old_unlisted_articles_are_purged_and_what_they_taught_stays(user, feed):
+    events.record(user, article("Comets"), "disliked")
     before = Article.objects.get(title="Comets")
-    assert [purge(LATER - timedelta(days=2)), purge(LATER), purge(LATER)] == [0, 1, 0]
-    after = Article.objects.get(purged=True)
-    assert (after.pk, after.features, after.summary, after.events.count()) == (
-        before.pk,
-        before.features,
-        "",
-        1,
-    )
-    assert after.revision > before.revision
-    assert sorted(Body.objects.values_list("title", flat=True)) == ["Listed", "Saved"]
+    assert [purge(LATER - timedelta(days=2)), purge(LATER), purge(LATER)] == [0, 2, 0]
+    after = Article.objects.get(title="Comets")
+    assert (after.features, after.summary, after.events.count()) == (before.features, "", 1)
+    assert [hit.id for hit in search(user, "words")] == list(shelf(user)) == [article("Listed")]
+
+
+@pytest.mark.parametrize("answer", [news(), news(*WHOLE)[:-200]], ids=["empty", "cut short"])
+def test_one_answer_does_not_decide_what_is_listed(user, answer):
+    feed = subscribe(user, "https://news.example/f").feed
+    ingest(feed, news(*WHOLE))
+    ingest(feed, answer, now=LATER)
+    assert purge(LATER) == purge(LATER + timedelta(days=30)) == 0
+
+
+def test_nor_do_several_in_one_bad_week(user):
+    feed = subscribe(user, "https://news.example/f").feed
+    ingest(feed, news(*WHOLE))
+    for day in range(6):
+        ingest(feed, news(), now=LATER + timedelta(days=day))
+        assert purge(LATER + timedelta(days=day)) == 0
+    ingest(feed, news(*WHOLE), now=LATER + timedelta(days=6))
+    assert purge(LATER + timedelta(days=60)) == 0
 
 
 @pytest.mark.parametrize("text", ["Words", "Edited words"])
-def test_a_purged_article_does_not_come_back(feed, text):
+def test_a_purged_article_that_is_listed_again_gets_its_text_back_and_is_not_new(user, feed, text):
+    events.record(user, article("Tides"), "skipped")
     purge(LATER)
-    assert ingest(feed, news("Comets", text=text)) == 0
-    assert Article.objects.values_list("purged", "summary", "body").get(title="Comets") == (True, "", None)
+    shelf(user)
+    assert ingest(feed, news(*WHOLE, text=text)) == 0
+    assert (purged(), Body.objects.get(pk=article("Comets")).text) == ([], text)
+    assert set(shelf(user)) == {article("Comets"), article("Listed")}
+
+
+@pytest.mark.parametrize("kind", ["read", "liked", "shared", "saved"])
+@pytest.mark.parametrize("taken_back", [False, True])
+def test_what_a_reader_has_kept_stays_whole(user, signed_in, feed, kind, taken_back):
+    events.record(user, pk := article("Comets"), kind)
+    if taken_back:
+        events.take_back(user, pk, kind)
+    before = [signed_in.get(path).text.count("Words") for path in ("/", "/saved/", f"/articles/{pk}/")]
+    purge(LATER)
+    before[0] -= 1  # Tides
+    assert [
+        signed_in.get(path).text.count("Words") for path in ("/", "/saved/", f"/articles/{pk}/")
+    ] == before
+    assert before[2] == 1 and [hit.id for hit in search(user, "comets words")] == [pk]
+
+
+def test_what_one_reader_has_kept_is_purged_for_another(user, signed_in, feed):
+    bob = User.objects.create_user("bob")
+    subscribe(bob, feed.url)
+    events.record(bob, article("Comets"), "saved")
+    purge(LATER)
+    assert list(shelf(user)) == [article("Listed")] and not search(user, "comets")
+    for title in "Comets", "Tides":
+        assert "Words" not in signed_in.get(f"/articles/{article(title)}/").text
+        assert "Words" not in signed_in.get(f"/articles/{article(title)}/why/").text
 
 
 def test_an_abandoned_feed_stays_while_someone_has_acted_on_its_articles(user, feed):
+    events.record(user, article("Comets"), "saved")
     unsubscribe(user.subscriptions.get())
+    events.take_back(user, article("Comets"), "saved")
     purge(LATER)
-    assert Article.objects.visible_to(user).get(title="Saved").body.text == "Words"
-    Event.objects.update(kind="skipped")
+    assert [hit.id for hit in search(user, "words")] == [article("Comets")]
+    Event.ever.update(kind="skipped")
     purge(LATER)
     assert not Feed.objects.exists()
 

@@ -3,10 +3,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from reader.ingest import stories
 from reader.ingest.store import ingest
 from reader.ingest.stories import group_stories
-from reader.models import Article, Feed
+from reader.ingest.subscriptions import subscribe
+from reader.models import Article, User
+from reader.models.articles import story_for
+from reader.text import stories
 from tests.site import rss
 
 pytestmark = pytest.mark.django_db
@@ -15,8 +17,8 @@ TRAM = "Port Ansel council approves harbour tram after midnight vote"
 TRAM_AGAIN = "Harbour tram approved by Port Ansel council"
 
 
-def publish(name, *titles, link=None, days=0):
-    feed, _ = Feed.objects.get_or_create(url=f"https://{name}.example/feed")
+def publish(name, *titles, link=None, days=0, reader="ada"):
+    feed = subscribe(User.objects.get_or_create(username=reader)[0], f"https://{name}.example/feed").feed
     at = timezone.now() - timedelta(days=days)
     links = [link or f"https://{name}.example/{len(title)}" for title in titles]
     items = [{"title": t, "guid": t, "link": u, "pubDate": at} for t, u in zip(titles, links, strict=True)]
@@ -26,7 +28,8 @@ def publish(name, *titles, link=None, days=0):
 
 def grouped():
     group_stories()
-    return dict(Article.objects.values_list("pk", "story"))
+    ada = User.objects.get(username="ada")
+    return {pk: story or 0 for pk, story in Article.objects.visible_to(ada).values_list("pk", story_for(ada))}
 
 
 def test_a_later_telling_joins_the_first_and_only_they_are_revised():
@@ -71,3 +74,16 @@ def test_a_worker_that_is_overtaken_does_not_write_what_it_found(monkeypatch):
 
     monkeypatch.setattr(stories, "regroup", overtaken)
     assert grouped() == {first: first, later[0]: first}
+
+
+def test_a_feed_that_only_another_reader_follows_changes_no_story():
+    first, second = (publish(name, "Worth a read", link="https://a.example/otters") for name in "ab")
+    publish("c", "Otters return", "Kelp recovers", link="https://a.example/otters", reader="bob")
+    assert grouped() == {first: first, second: first}
+
+
+def test_following_a_feed_that_is_stored_already_groups_its_articles():
+    first, second = publish("a", TRAM), publish("b", TRAM_AGAIN, reader="bob")
+    assert grouped() == {first: 0}
+    subscribe(User.objects.get(username="ada"), "https://b.example/feed")
+    assert grouped() == {first: first, second: first}

@@ -12,6 +12,7 @@ from reader.models import Adjustment, Article, Event, Shelf, User
 from reader.models.explainers import Estimator, Points
 from reader.shelf.build import Edition
 from reader.shelf.pages import top_cards
+from reader.shelf.reasons import find_points
 from reader.shelf.sentences import ESTIMATED, headline, reasons
 from reader.tasks.listwise import train_explainer, train_explainers
 from reader.tasks.shelf import retrain_points
@@ -48,7 +49,7 @@ def test_a_replayed_shelf_is_what_the_reader_would_have_had_then(reader):
         later.delete()[0] and Article.objects.filter(published__gte=then + timedelta(seconds=1)).delete()[0]
     )
     User.objects.filter(pk=reader.pk).update(date_joined=then)  # so that nothing cached is used
-    Shelf.objects.update(ranked_version=Shelf.objects.get().version, scored_at=then)
+    Shelf.objects.update(explained_version=Shelf.objects.get().version, scored_at=then)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(timezone, "now", lambda: then)
         real = Edition(User.objects.get()).ranking
@@ -76,8 +77,13 @@ def test_listen_takes_over_unless_the_agreement_is_good_enough(trained, measured
     assert explainers(trained) == {"listen"}
 
 
-def test_listen_takes_over_from_new_points_until_the_next_training(trained):
+def test_the_hourly_search_for_points_leaves_it_in_use(trained):
     retrain_points()
+    assert explainers(trained) == {"qlisten"}
+
+
+def test_listen_takes_over_from_new_points_until_the_next_training(trained):
+    find_points(Edition(trained).ranking).store()
     assert explainers(trained) == {"listen"}
     train_explainers()
     assert explainers(trained) == {"qlisten"}

@@ -1,5 +1,6 @@
 import codecs
 import io
+import itertools
 import json
 from datetime import timedelta
 
@@ -7,11 +8,13 @@ import pytest
 from django.core.management import call_command
 from django.utils import timezone
 
+from reader import writing
 from reader.errors import Refusal
+from reader.ingest import sql
 from reader.ingest.retention import purge
 from reader.ingest.store import ingest
 from reader.ingest.subscriptions import edit, subscribe, unsubscribe
-from reader.models import Adjustment, Article, Body, Event, Feed, Mute, User
+from reader.models import Adjustment, Article, Body, Copy, Event, Feed, Mute, StoryMember, User
 from reader.models.embeddings import Embedding
 from reader.portability import export
 from reader.portability.restore import restore
@@ -22,7 +25,7 @@ from reader.similarity import vectors
 
 
 def article(name):
-    return Article.objects.get(guid=name).pk
+    return Article.objects.filter(guid=name).earliest("pk").pk
 
 
 @pytest.fixture
@@ -35,7 +38,9 @@ def exported(user, follow, monkeypatch):
     unsubscribe(west)
     Article.objects.filter(guid="north-5").update(purged=True, summary="")
     Body.objects.filter(article__purged=True).delete()
-    Article.objects.filter(guid__in=["north-3", "south-3"]).update(story=article("north-3"))
+    for name in "north-3", "south-3":
+        StoryMember.objects.create(user=user, article_id=article(name), story=article("north-3"))
+    user.subscriptions.update(grouped=Article.objects.latest("pk").pk)
     for key in f"source:{north.feed_id}", f"pin:source:{south.feed_id}", f"similar:{article('north-0')}":
         Adjustment.objects.create(user=user, key=key, value=0.5)
     Mute.objects.create(user=user, key="kw:harbour", folder="Places")
@@ -49,8 +54,8 @@ def dump(user):
     return b"".join(export.records(user))
 
 
-def load(user, data, trusted=True):
-    return restore(user, io.BytesIO(data), trusted=trusted)
+def load(user, data):
+    return restore(user, io.BytesIO(data))
 
 
 def shelf(user):
@@ -60,16 +65,22 @@ def shelf(user):
     ]
 
 
+def holdings(user):
+    articles = Article.objects.visible_to(user).values_list("link")
+    return (
+        sorted(articles),
+        sorted(user.events.values_list("article__link", "kind")),
+        user.adjustments.count(),
+    )
+
+
 def edited(data, of_type, /, **changes):
     records = [json.loads(line) for line in data.splitlines()]
     next(each for each in records if each["type"] == of_type).update(changes)
     return "".join(json.dumps(each) + "\n" for each in records).encode()
 
 
-@pytest.mark.parametrize("trusted", [True, False])
-def test_an_empty_installation_gets_the_same_shelf_and_a_refresh_doubles_nothing(
-    user, exported, bob, files, trusted
-):
+def test_an_empty_installation_gets_the_same_shelf_and_a_refresh_doubles_nothing(user, exported, bob, files):
     before, bodies = (
         shelf(user),
         list(
@@ -81,14 +92,14 @@ def test_an_empty_installation_gets_the_same_shelf_and_a_refresh_doubles_nothing
     user.delete()
     Feed.objects.all().delete()
     assert (
-        load(bob, exported, trusted)
-        == "Restored 2 feeds, 13 articles, 2 saves, 2 marks, 3 adjustments, 1 mute."
+        load(bob, exported)
+        == "Restored 2 feeds, 13 articles, 2 saves, 2 marks, 3 adjustments, 1 mute, 2 preferences."
     )
     assert len(before) == 7 and shelf(bob) == before
     assert list(Body.objects.order_by("pk").values_list("text", "content")) == bodies
     assert bob.adjustments.filter(key=f"similar:{article('north-0')}").exists()
     assert User.objects.values_list("time_zone", "show_counts").get() == ("Asia/Tokyo", False)
-    assert {feed.owner for feed in Feed.objects.all()} == {None if trusted else bob}
+    assert {feed.owner for feed in Feed.objects.all()} == {bob}
     assert len(search(bob, "telescope")) == 4
     assert purge(timezone.now() + timedelta(days=999)) == 0  # as their feeds still list them
     for each in bob.subscriptions.all():
@@ -108,53 +119,51 @@ def test_the_command_prints_the_documented_records_one_a_line(exported, capfdbin
     assert "harbour\u2028story" in last["content"] and last["published"].endswith("Z")
 
 
-@pytest.mark.parametrize("trusted", [True, False])
-def test_restoring_what_is_there_changes_nothing(user, exported, trusted):
-    assert "nothing to restore" in load(user, exported, trusted)
+def test_restoring_what_is_there_changes_nothing(user, exported):
+    assert "nothing to restore" in load(user, exported)
     assert dump(user) == exported
 
 
-def test_a_file_saved_on_windows_is_the_same_file(exported, bob, tmp_path):
+def test_a_file_saved_on_windows_is_the_same_file(user, exported, bob, tmp_path):
     (path := tmp_path / "export.jsonl").write_bytes(
         codecs.BOM_UTF8 + exported.replace(b"\n", b"\r\n") + b"\r\n"
     )
     call_command("restore", str(path), user="bob")
-    bob.refresh_from_db()
-    assert dump(bob).splitlines() == exported.splitlines()
+    assert shelf(bob) == shelf(user)
 
 
-def test_a_merge_keeps_what_the_account_had(exported, bob, follow):
-    edit(follow(bob, "south"), folder="Mine")
+def test_a_merge_keeps_what_the_account_had(user, exported, bob, follow):
+    for host in "north", "south":
+        edit(follow(bob, host), folder="Mine")
     record(bob, article("south-2"), "liked")
-    Adjustment.objects.create(user=bob, key=f"pin:source:{bob.subscriptions.get().feed_id}", value=1)
+    Adjustment.objects.create(user=bob, key=f"pin:source:{bob.subscriptions.latest('pk').feed_id}", value=1)
     Body.objects.filter(pk=article("north-0")).delete()
     Article.objects.filter(guid="north-0").update(purged=True)
-    Article.objects.filter(guid="north-3").delete()
-    load(bob, exported)
-    assert Article.objects.get(guid="north-3").story is None  # its story's other half was here
-    assert sorted(bob.subscriptions.values_list("folder", flat=True)) == ["Mine", "Places"]
+    load(bob, edited(exported, "whyshelf", learning=False))
+    assert {*bob.subscriptions.values_list("folder", flat=True)} == {"Mine"}
     assert [event.kind for event in bob.events.filter(article=article("south-2"))] == ["liked"]
     assert bob.adjustments.get(key__startswith="pin:").value == 1
-    assert Body.objects.filter(pk=article("north-0"), article__purged=False).exists()
+    assert article("north-0") in [hit.id for hit in search(bob, "telescope story", saved=True)]
+    assert User.objects.values_list("learning", "show_counts").get(pk=bob.pk) == (True, True)
 
 
-def test_an_upload_never_reaches_another_reader(user, exported, bob, follow, files):
+def test_a_new_account_is_told_that_the_file_pauses_learning(exported, bob):
+    assert "Learning is paused" in load(bob, edited(exported, "whyshelf", learning=False))
+    assert not User.objects.get(pk=bob.pk).learning
+
+
+def test_an_upload_changes_no_id_and_never_reaches_another_reader(user, exported, bob, follow, files):
     feed = follow(bob, "north").feed
-    record(bob, article("north-1"), "liked")
-    Mute.objects.create(user=bob, key=f"source:{feed.pk}")
-    theirs = dump(user)
+    theirs, own = dump(user), set(Article.objects.visible_to(bob))
     forged = edited(
         exported, "article", guid="x", link="https://evil.example/1", title="Forged", fingerprint=1
     )
-    load(bob, edited(forged, "feed", icon="https://evil.example/icon"), trusted=False)
-    assert dump(user) == theirs
-
-    own = bob.subscriptions.get(feed__url=feed.url).feed
-    assert own.owner == bob and own.articles.count() == 7
-    assert own.articles.get(events__kind="liked").body.title.startswith("The harbour")
-    assert bob.mutes.filter(key=f"source:{own.pk}").exists()
-    assert ingest(own, files[own.url]) == 0
-    assert subscribe(User.objects.create_user("cy"), feed.url).feed == feed
+    load(bob, edited(forged, "feed", icon="https://evil.example/icon"))
+    assert dump(user) == theirs and bob.subscriptions.get(feed__url=feed.url).feed == feed
+    assert [each.title for each in set(Article.objects.visible_to(bob).filter(feed=feed)) - own] == ["Forged"]
+    assert ingest(feed, files[feed.url]) == 0
+    subscribe(cy := User.objects.create_user("cy"), feed.url)
+    assert set(Article.objects.visible_to(cy)) == own
 
 
 def test_an_uploaded_article_is_cleaned(exported, bob):
@@ -167,9 +176,9 @@ def test_an_uploaded_article_is_cleaned(exported, bob):
         "published": "9999-12-31T23:59:59-23:00",
         "enclosures": [{"url": "javascript:go()", "type": "audio/mpeg"}],
     }
-    load(bob, edited(exported, "article", **hostile), trusted=False)
+    load(bob, edited(exported, "article", **hostile))
     body = Body.objects.get(title="Odd title")
-    assert (body.content, body.full_content, body.enclosures) == ("<p>Part</p>", "Whole", [])
+    assert (body.content, Copy.objects.get().full_content, body.enclosures) == ("<p>Part</p>", "Whole", [])
     assert (body.article.link, body.article.image, body.article.published) == ("", "", timezone.now())
 
 
@@ -177,7 +186,7 @@ def test_embeddings_follow_their_articles(user, exported, bob, settings):
     settings.SIMILARITY_MODEL = "some/model"
     vector = {"model": "some/model", "digest": "ab" * 32, "made": 1, "vector": "AQID"}
     vectors.load({article("south-4"): vector})
-    load(bob, dump(user), trusted=False)
+    load(bob, dump(user))
     copy = Embedding.objects.get(article__feed__owner=bob)
     assert (copy.article.guid, bytes(copy.vector)) == ("south-4", b"\1\2\3")
 
@@ -213,15 +222,34 @@ def test_embeddings_follow_their_articles(user, exported, bob, settings):
 def test_a_bad_file_is_refused_whole(exported, bob, damage, message):
     counts = [model.objects.count() for model in (Feed, Article, Event)]
     with pytest.raises(Refusal, match=message):
-        load(bob, damage(exported), trusted=False)
+        load(bob, damage(exported))
     assert [model.objects.count() for model in (Feed, Article, Event)] == counts
 
 
-def test_a_failure_while_writing_leaves_nothing(exported, bob, monkeypatch):
-    def full(*args, **kwargs):
-        raise OSError("The disk is full")
+@pytest.mark.parametrize("portions_written", range(6))
+def test_an_interrupted_restore_can_be_run_again(user, exported, bob, monkeypatch, portions_written):
+    insert, calls = sql.insert, itertools.count()
 
-    monkeypatch.setattr(Mute.objects, "bulk_create", full)
+    def full(model, rows):
+        if model is Event and next(calls) == portions_written:
+            raise OSError("The disk is full")
+        return insert(model, rows)
+
+    monkeypatch.setattr(writing, "ROWS", 2)
+    monkeypatch.setattr(sql, "insert", full)
     with pytest.raises(OSError, match="full"):
-        load(bob, exported, trusted=False)
-    assert not Feed.objects.filter(owner=bob).exists()
+        load(bob, exported)
+    purge(timezone.now())
+    load(bob, exported)
+    assert holdings(bob) == holdings(user) and shelf(bob) == shelf(user)
+
+
+def test_a_refresh_between_two_portions_doubles_nothing(user, exported, bob, files, monkeypatch):
+    def refresh(records):
+        for each in bob.subscriptions.all():
+            ingest(each.feed, files[each.feed.url])
+
+    monkeypatch.setattr(writing, "ROWS", 2)
+    monkeypatch.setattr(vectors, "load", refresh)
+    load(bob, exported)
+    assert holdings(bob) == holdings(user)

@@ -7,11 +7,13 @@ from django.core.management import call_command
 from reader.errors import Refusal
 from reader.ingest.store import ingest
 from reader.ingest.subscriptions import subscribe
-from reader.models import Article, Feed
+from reader.models import Article, Feed, User
 from reader.portability.starred import import_starred
+from reader.search import search
 from reader.shelf.pages import top_cards
 
 NORTH = "https://north.example/rss"
+HARBOUR = "The harbour and the north café, part 1"
 STARRED = "user/-/state/com.google/starred"
 
 
@@ -77,16 +79,51 @@ def test_a_starred_article_is_not_shown_again_as_unread(user, files, item, order
     }
     for step in order.split():
         steps[step]()
-    assert Article.objects.count() == 6
+    assert Article.objects.visible_to(user).count() == 6
     assert Article.objects.followed_by(user).unread_by(user).count() == 5
 
 
-def test_stars_never_enter_a_feed_that_others_read(user, bob, follow):
+def test_stars_change_no_id_and_reach_no_other_reader(user, bob, follow):
     shared = follow(bob, "north").feed
     subscribe(user, NORTH)
+    before = set(Article.objects.followed_by(user))
     import_starred(user, file(freshrss(90, "Private")))
-    assert shared.articles.count() == Article.objects.visible_to(bob).count() == 6
-    assert Article.objects.followed_by(user).count() == 7
+    assert set(Article.objects.visible_to(bob)) == before and user.subscriptions.get().feed == shared
+    assert [each.title for each in set(Article.objects.followed_by(user)) - before] == ["Private"]
+
+
+def test_a_star_that_its_feed_lists_later_is_one_article_for_each_reader(user, bob, files):
+    cy = User.objects.create_user("cy")
+    for reader in user, bob, cy:
+        feed = subscribe(reader, NORTH).feed
+    for reader in user, bob:
+        import_starred(reader, file(freshrss(1, HARBOUR)))
+    stars = [reader.events.first().article_id for reader in (user, bob)]
+    ingest(feed, files[NORTH])
+    found = [Article.objects.visible_to(reader).get(title=HARBOUR).pk for reader in (user, bob, cy)]
+    assert found[:2] == stars and found[2] not in stars and not search(cy, "night")
+
+
+@pytest.mark.parametrize("order", ["follow fetch stars", "follow stars fetch", "stars follow fetch"])
+def test_a_stars_full_text_is_not_cut_to_the_feeds_teaser(user, signed_in, files, order):
+    whole = freshrss(1, HARBOUR) | {"content": {"content": "<p>Every word of it. </p>" * 20}}
+    steps = {
+        "follow": lambda: subscribe(user, NORTH),
+        "fetch": lambda: ingest(user.subscriptions.get().feed, files[NORTH]),
+        "stars": lambda: import_starred(user, file(whole)),
+    }
+    for step in [*order.split(), "fetch"]:
+        steps[step]()
+    [hit] = search(user, "every word")
+    assert signed_in.get(f"/articles/{hit.id}/").text.count("Every word") == 20
+    assert "A harbour" in signed_in.get(f"/articles/{hit.id}/?version=feed").text
+
+
+def test_an_oversized_star_costs_only_its_own_text(user):
+    huge = freshrss(1, "Huge") | {"content": {"content": "<div>" * 20_000}}
+    said = import_starred(user, file(huge, freshrss(2, "Small")))
+    assert said == "Saved 2 starred articles. Kept without their text, which is too large: 1."
+    assert Article.objects.get(title="Huge").link == "https://north.example/1"
 
 
 def test_labelled_items_are_left_out_and_bare_ones_kept(user, tmp_path, capsys):

@@ -65,14 +65,14 @@ def test_a_word_is_found_and_marked_however_it_is_written(user, feed, text, quer
     (hit,) = search(user, query)
     assert hit.id == wanted
     assert hit.snippet == text.replace(marked, f"<mark>{marked}</mark>")
-    assert matching(query) == [wanted]
+    assert matching(user, query) == [wanted]
 
 
 def test_every_word_is_needed_but_only_a_phrase_has_an_order(user, feed):
     add(feed, "black cats")
     apart, together = add(feed, "hole", title="Black", age=1), add(feed, "a black hole", age=2)
     assert found(user, "hole black") == [apart, together]
-    assert found(user, '"black hole"') == matching("black hole") == [together]
+    assert found(user, '"black hole"') == matching(user, "black hole") == [together]
 
 
 def test_only_the_marks_are_html(user, feed):
@@ -95,12 +95,12 @@ def test_a_long_query_of_signs_is_marked_without_backtracking(user, feed):
     assert search(user, f'"{"+" * 40} tide"')[0].snippet.endswith("+ tide</mark>")
 
 
-def test_the_index_follows_edits_and_purges(feed):
+def test_the_index_follows_edits_and_purges(user, feed):
     pk = add(feed, "première")
     Body.objects.update(text="second")
-    assert (matching("premiere"), matching("second")) == ([], [pk])
+    assert (matching(user, "premiere"), matching(user, "second")) == ([], [pk])
     Body.objects.all().delete()
-    assert matching("second") == []
+    assert matching(user, "second") == []
 
 
 @pytest.mark.parametrize("many", [1, index.MANY])
@@ -131,4 +131,4 @@ SYNTAX = [*"\"'*^:()-+#%_\\&|!\0 \ud800", "NEAR", "OR", "NOT", "tide", "title:",
 def test_any_text_is_a_query_that_finds_itself(user, feed, text):
     pk = add(feed, "tide " + text.replace("\0", " ").encode(errors="replace").decode())
     assert pk in found(user, f"tide {text}", limit=1000)
-    assert pk in matching(f"tide {text}")
+    assert pk in matching(user, f"tide {text}")

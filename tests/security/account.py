@@ -20,7 +20,7 @@ from tests.installation import PASSWORD
 from tests.security.routes import SYNC, filled
 from tests.site import rss
 
-DERIVED = {"shelf", "explainer", "card", "weight", "pick", "points", "estimator"}
+DERIVED = {"shelf", "explainer", "card", "profileweights", "pick", "points", "estimator"}
 CSRF = "t" * 32
 
 
@@ -74,12 +74,12 @@ class Account:
         """Each serves every route. They differ where a field chooses what a route does."""
         saved, read, unread, other = self.articles
         feed, everything = self.feed.pk, packed(self.articles)
-        undo = {"settings": [{"key": f"source:{feed}", "value": -1, "mutes": []}]}
+        undo = {"changes": [[f"source:{feed}", None, -1, self.user.adjustments.first().value]]}
         shared = dict.fromkeys(("seen", "in"), everything) | {"article": unread, "rank": 1, "q": "telescope"}
         shared |= {"old": "News", "new": "Moved", "title": "Renamed", "name": "laptop", "words": "violin"}
         shared |= {"time_zone": "Asia/Tokyo", "factor": 2, "days": 1, "dest": names.LABEL + "Moved"}
         shared |= {"undo": Signer(salt=f"undo {self.user.pk}").sign_object(undo), "t": "Retitled"}
-        shared |= {"i": [*self.articles, names.PICK + other], "version": self.user.shelf.ranked_version + 1}
+        shared |= {"i": [*self.articles, names.PICK + other], "version": self.user.shelf.version}
         theirs = f"user/{self.user.pk}/"
         choices = [
             {"key": f"source:{feed}", "action": "less", "mark": f"{unread} saved on", "ids": everything}

@@ -3,34 +3,38 @@ from datetime import timedelta
 from django.utils import timezone
 
 from reader.ingest.store import ingest
-from reader.models import Card, Feed, Shelf, Weight
+from reader.models import Card, Feed
 from reader.shelf import events
 from reader.shelf.build import Edition
 from reader.shelf.pages import page_of
 from reader.shelf.teaching import teach
-from reader.tasks.shelf import catch_up, explain_shelf
+from reader.tasks.shelf import explain_shelf
 from tests.reading import article, items, shelf, terms
 from tests.site import rss
 
 
-def test_terms_are_stored_at_once_and_reasons_by_the_task(user, feeds):
-    Edition(user).rank()
-    assert all(card.why["terms"] and card.why["listwise"] is None for card in Card.objects.all())
+def test_a_page_has_terms_at_once_and_the_task_stores_reasons(user, feeds):
+    assert all(card.why["terms"] and card.why["listwise"] is None for card in page_of(Edition(user)).cards)
+    assert not Card.objects.exists()
     explain_shelf(user.pk)
-    assert all(card.why["listwise"]["explainer"] == "listen" for card in Card.objects.all())
+    assert all(card.why["listwise"]["explainer"] == "listen" for card in page_of(Edition(user)).cards)
     assert Card.objects.count() == 64
 
 
 def test_a_stale_result_never_overwrites_a_newer_shelf(user, feeds):
     slow = Edition(user)
-    slow.rank()
+    cards = slow.explained_cards()
     teach(user, "kw:telescope", "more")
-    Edition(user).rank()
-    slow.explain()
-    slow.rank()
-    card = Card.objects.get(article=article("The telescope of alder0"))
-    assert terms(card)["kw:telescope"]["adjusted"]
-    assert not Edition(user).explained
+    explain_shelf(user.pk)
+    slow.store(cards)
+    assert terms(Card.objects.get(article=article("The telescope of alder0")))["kw:telescope"]["adjusted"]
+
+
+def test_a_shelf_that_was_ranked_before_the_clock_was_set_back_is_ranked_again(still_clock, user, feeds):
+    still_clock(days=400)
+    before = next(iter(shelf(user).values()))
+    still_clock(days=-400)
+    assert next(iter(shelf(user).values())).score > before.score
 
 
 def test_a_shelf_is_ranked_again_after_a_quarter_of_an_hour(still_clock, user, feeds):
@@ -68,15 +72,15 @@ def test_a_folder_or_feed_keeps_the_shelfs_order(user, feeds):
         assert [card.article_id for card in page_of(Edition(user), **scope).cards] == expected[:25]
 
 
-def test_the_sweeps_task_leaves_nothing_due(user, feeds):
+def test_the_admin_shows_a_readers_weights(user, feeds, admin_client):
     events.record(user, article("The violin of alder2"), "saved")
-    catch_up(user.pk)
-    assert len(set(Shelf.objects.values_list("version", "explained_version", "weights_version").get())) == 1
-    assert Weight.objects.get(key="kw:violin").label == "You saved 1 article about “violin”"
+    page = admin_client.get(f"/admin/reader/profileweights/{user.pk}/change/").text
+    assert "You saved 1 article about “violin”" in page
 
 
 def test_new_articles_wait_for_the_end_of_a_refresh_but_feedback_does_not(user, feeds):
     def first():
+        explain_shelf(user.pk)
         return page_of(Edition(user)).cards[0].article_id
 
     def arrive(title):

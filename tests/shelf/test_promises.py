@@ -6,7 +6,7 @@ import random
 import pytest
 
 from reader.shelf import events
-from reader.shelf.teaching import restore, teach
+from reader.shelf.teaching import teach, undo
 from tests.reading import shelf, terms
 
 LIST_TERMS = ("variety", "different")
@@ -64,7 +64,7 @@ def test_each_press_of_less_lowers_the_term_and_its_card_and_undo_restores_every
             assert own_score(after) < own_score(before)
             before = after
         for lesson in reversed(lessons):
-            restore(user, lesson.before)
+            undo(user, lesson.changes)
         assert [(c.article_id, c.score) for c in shelf(user).values()] == [
             (c.article_id, c.score) for c in start.values()
         ]

@@ -8,14 +8,14 @@ from reader.models import Adjustment, Event
 from reader.shelf import events
 from reader.shelf.build import Edition
 from reader.shelf.keys import key_for
-from reader.shelf.teaching import forget_everything, restore, teach
+from reader.shelf.teaching import forget_everything, teach, undo
 from tests.reading import article, follow, shelf, terms
 
 
 def test_a_mute_hides_existing_articles_at_once_and_can_be_undone(user, feeds):
     lesson = teach(user, "kw:violin", "mute")
     assert len(shelf(user)) == 64 - 8
-    restore(user, lesson.before)
+    undo(user, lesson.changes)
     assert len(shelf(user)) == 64
 
 

@@ -35,7 +35,7 @@ def test_three_saves_bring_their_subject_to_the_top_without_a_word_in_common(use
     embed_pending()
     for article in ids["food"][:3]:
         record(user, article, "saved")
-    cards = Edition(user).rank()
+    cards = Edition(user).explained_cards()
     assert {card.article_id for card in cards[:3]} == set(ids["food"][3:])
     labels = {term["label"] for card in cards[:3] for term in card.why["terms"]}
     assert any(label.startswith("Like “A recipe for lemon cake”, which you saved") for label in labels)
@@ -44,7 +44,7 @@ def test_three_saves_bring_their_subject_to_the_top_without_a_word_in_common(use
 def test_a_dislike_counts_against_what_is_like_it(user, ids):
     embed_pending()
     record(user, ids["space"][0], "disliked")
-    last = Edition(user).rank()[-1]
+    last = Edition(user).explained_cards()[-1]
     assert last.article_id in ids["space"]
     assert terms_of(last)[f"unlike:{ids['space'][0]}"]["value"] < 0
 
@@ -52,9 +52,9 @@ def test_a_dislike_counts_against_what_is_like_it(user, ids):
 def test_less_halves_one_similar_term(user, ids):
     embed_pending()
     record(user, ids["food"][0], "saved")
-    key, top = f"similar:{ids['food'][0]}", Edition(user).rank()[0]
+    key, top = f"similar:{ids['food'][0]}", Edition(user).explained_cards()[0]
     teach(user, key, "less")
-    [after] = [card for card in Edition(user).rank() if card.article_id == top.article_id]
+    [after] = [card for card in Edition(user).explained_cards() if card.article_id == top.article_id]
     assert terms_of(after)[key]["value"] == pytest.approx(terms_of(top)[key]["value"] / 2)
 
 

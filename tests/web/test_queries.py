@@ -1,52 +1,45 @@
-"""Each page's queries are pinned, and the same for few articles as for many."""
+"""No page asks the database more for many articles than for few."""
 
-import pytest
+from django.core.cache import cache
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from reader.models import Card
+from reader.models import Card, User
 from reader.shelf import events
-from reader.tasks.shelf import catch_up
-from tests.reading import article, newsstand
+from reader.shelf.teaching import teach
+from reader.tasks.shelf import explain_shelf
+from tests.reading import newsstand
 
-QUERIES = {
-    "/": 3,
-    "/?folder=Trees": 3,
-    "/latest/": 6,
-    "/saved/": 5,
-    "/history/": 5,
-    "/search/?q=violin": 5 if connection.vendor == "sqlite" else 4,  # SQLite's index is a table of its own
-    "/feeds/": 5,
-    "/profile/": 3,
-    "/hidden/": 3,
-    "/insight/": 4,
-    "/settings/": 3,
-    "/articles/{article}/": 6,
-    "/articles/{article}/why/": 8,
-    "/admin/reader/feed/": 5,
-    "/admin/reader/article/": 5,
-    "/admin/reader/event/": 5,
-    "/admin/reader/weight/": 5,
-    "/admin/reader/card/": 5,
-    "/admin/reader/card/{card}/change/": 5,
-}
+PAGES = """/ /?folder=Trees /latest/ /saved/ /history/ /search/?q=the /feeds/ /profile/ /hidden/ /insight/
+/settings/ /articles/{article}/ /articles/{article}/why/ /admin/reader/feed/ /admin/reader/article/
+/admin/reader/event/ /admin/reader/profileweights/{user}/change/ /admin/reader/card/
+/admin/reader/card/{card}/change/""".split()  # noqa: SIM905
 
 
-@pytest.mark.parametrize("each", [8, 30])
-def test_no_page_queries_row_by_row(signed_in, user, each):
-    user.is_staff = user.is_superuser = True
-    user.save()
+def queries(client, name, each):
+    """For each page: as it is first drawn after a press, and as it is drawn from stored cards."""
+    user = User.objects.create_superuser(name)
+    client.force_login(user)
     for feed in newsstand(user, each):
         for pk in feed.articles.order_by("pk").values_list("pk", flat=True)[: each // 5]:
             events.record(user, pk, "read")
             events.record(user, pk, "saved")
-    events.record(user, article("The violin of birch2"), "saved")
-    catch_up(user.pk)
     found = {}
-    for path in QUERIES:
-        address = path.format(article=article("The violin of coast2"), card=Card.objects.earliest("rank").pk)
-        assert signed_in.get(address).status_code == 200
-        with CaptureQueriesContext(connection) as queries:
-            signed_in.get(address)
-        found[path] = len(queries)
-    assert found == QUERIES
+    for page in PAGES:
+        for stored in False, True:
+            explain_shelf(user.pk)
+            if not stored:
+                teach(user, "kw:violin", "more")
+            card = Card.objects.filter(user=user).earliest("rank")
+            address = page.format(article=card.article_id, card=card.pk, user=user.pk)
+            cache.clear()
+            with CaptureQueriesContext(connection) as made:
+                assert client.get(address).status_code == 200
+            found[page, stored] = len(made)
+    return found
+
+
+def test_no_page_queries_row_by_row(client, db):
+    queries(client, "ada", 9)  # Django caches some lookups of its own on first use
+    few, many = queries(client, "bob", 9), queries(client, "cy", 40)
+    assert many == few and max(many.values()) <= 16

@@ -15,4 +15,4 @@ class Command(UserCommand):
 
     def run(self, user: User, options: dict[str, Any]) -> None:
         with open(options["file"], "rb") as file:
-            self.stdout.write(restore(user, file, trusted=True))
+            self.stdout.write(restore(user, file))
