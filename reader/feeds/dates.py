@@ -1,12 +1,11 @@
 """Dates as publishers write them. One that cannot be read for certain is no date: nothing is guessed."""
 
 import re
-from collections import defaultdict
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from email.utils import parsedate_to_datetime
-from functools import cache
-
-from reader.feeds.zones import zone
+from functools import cache, lru_cache
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
 
 MONTHS = "january february march april may june july august september october november december"
 ENGLISH = {name[:length]: number for number, name in enumerate(MONTHS.split(), 1) for length in (3, 4, 9)}
@@ -30,6 +29,42 @@ YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})[-/.年년] ?(\d\d?)[-/.月월] ?(\d\d?)
 DAY_FIRST = re.compile(r"(\d\d?) (\d\d?)[月월] (\d{4})")
 YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})(?!\d)")
 WORD = re.compile(r"[^\s\d,./-]+")
+
+OFFSET = re.compile(r"(?<![\w/])(gmt|utc?|z)? ?([+-])(?(1) ?)(\d{1,2}?):?(\d\d)?(?![\d:])")
+HOURS = {
+    **dict.fromkeys(("z", "ut", "utc", "gmt", "wet", "zeč", "0000"), 0),
+    "est": -5,
+    "edt": -4,
+    "cst": -6,
+    "cdt": -5,
+    "mst": -7,
+    "mdt": -6,
+    "pst": -8,
+    "pdt": -7,
+    "ast": -4,
+    "bst": 1,
+    **dict.fromkeys(("cet", "mez", "seč"), 1),
+    **dict.fromkeys(("cest", "mesz", "selč", "več"), 2),
+    "msk": 3,
+    "мск": 3,
+    "ist": 5.5,
+    "wib": 7,
+}
+# An abbreviation that several countries use, and a language or region that tells them apart.
+LOCAL = {
+    ("cst", "zh"): 8,
+    ("ist", "he"): 2,
+    ("ist", "ie"): 1,
+    ("bst", "bn"): 6,
+    ("ast", "ar"): 3,
+    ("pst", "ph"): 8,
+}
+REGIONS = {
+    **dict.fromkeys(("et", "eastern"), "America/New_York"),
+    **dict.fromkeys(("ct", "central"), "America/Chicago"),
+    **dict.fromkeys(("mt", "mountain"), "America/Denver"),
+    **dict.fromkeys(("pt", "pacific"), "America/Los_Angeles"),
+}
 
 
 def read_date(text: str, language: str = "") -> datetime | None:
@@ -64,7 +99,7 @@ def _moment(text: str, language: str) -> datetime | None:
         year := re.search(r" \d{4}\b", after)
     ):  # "Mar 14 10:30 CET 2024"
         before, after = before + year[0], after.replace(year[0], "", 1)
-    day, place = _day(before, language), zone(after, language)
+    day, place = _day(before, language), _zone(after, language)
     if not day or not place:
         return None
     return datetime.combine(day, time(), place) + (_since_midnight(clock) if clock else timedelta())
@@ -113,23 +148,61 @@ def _month(words: list[str], language: str) -> int | None:
     for word in words:
         if word in ENGLISH:
             return ENGLISH[word]
-    for languages in (language.partition("-")[0], LANGUAGES):
-        months = {month for word in words if word != "de" for month in _month_names(languages).get(word, ())}
+    for languages in ([language.partition("-")[0]], LANGUAGES.split()):
+        months = {_named_month(word, each) for word in words for each in languages} - {None}
         if len(months) == 1:
             return months.pop()
     return None
 
 
-@cache
-def _month_names(languages: str) -> dict[str, set[int]]:
-    """dateparser's month names. Its parser is not used: it guesses, and takes seconds to give up."""
-    from dateparser.data import language_order
-    from dateparser.languages.loader import default_loader
+@lru_cache(maxsize=10_000)
+def _named_month(word: str, language: str) -> int | None:
+    parser = _dateparser(language, "custom-formats")
+    found = parser and parser.get_date_data(f"15 {word} 2024", ["%d %B %Y"]).date_obj
+    return found.month if found else None
 
-    names = defaultdict(set)
-    for language in set(languages.split()).intersection(language_order):
-        spellings = default_loader.get_locale(language).info
-        for number, month in enumerate(MONTHS.split(), 1):
-            for name in spellings[month]:
-                names[name.lower().rstrip(".")].add(number)
-    return names
+
+@lru_cache(maxsize=100)
+def _dateparser(language: str, method: str) -> Any:
+    """None for an unknown language. It is only asked about one word, set in a date that is otherwise fixed:
+    given a whole date, dateparser guesses, and takes seconds to give up."""
+    from dateparser.date import DateDataParser
+
+    try:
+        parser = DateDataParser(languages=[language], settings={"PARSERS": [method], "TIMEZONE": "UTC"})
+        parser.get_date_data("?")  # languages are checked at first use
+    except ValueError:
+        return None
+    return parser
+
+
+def _zone(text: str, language: str) -> tzinfo | None:
+    """The zone that lower-case `text` names: UTC if it is empty, None if it cannot be told."""
+    if offset := OFFSET.search(text):
+        _, sign, hours, minutes = offset.groups("0")
+        ahead = timedelta(hours=int(hours), minutes=int(minutes))
+        return timezone(-ahead if sign == "-" else ahead) if int(hours) <= 14 and int(minutes) < 60 else None
+    name = text.strip(" ,.()[]")
+    if not name:
+        return UTC
+    if american := re.fullmatch(r"(eastern|central|mountain|pacific)(?: (standard|daylight))? time", name):
+        name = f"{american[1][0]}{american[2][0]}t" if american[2] else american[1]
+    known = [LOCAL.get((name, part)) for part in language.split("-")] + [HOURS.get(name)]
+    if found := [hours for hours in known if hours is not None]:
+        return timezone(timedelta(hours=found[0]))
+    return ZoneInfo(REGIONS[name]) if name in REGIONS else _rare_zone(name)
+
+
+@lru_cache(maxsize=1_000)
+def _rare_zone(name: str) -> tzinfo | None:
+    if "/" in name:
+        return ZoneInfo(_places()[name]) if name in _places() else None
+    if not re.fullmatch("[a-z]{2,5}", name) or name in ("lmt", "zzz"):  # these two name no one zone
+        return None
+    noon = _dateparser("en", "absolute-time").get_date_data(f"2024-01-15 12:00 {name.upper()}").date_obj
+    return timezone(datetime(2024, 1, 15, 12, tzinfo=UTC) - noon) if noon and noon.tzinfo else None
+
+
+@cache
+def _places() -> dict[str, str]:
+    return {place.lower(): place for place in available_timezones()}

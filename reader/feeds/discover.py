@@ -8,12 +8,14 @@ from itertools import islice
 from typing import NamedTuple
 from urllib.parse import urldefrag, urljoin
 
+from w3lib.encoding import html_to_unicode
+
 from reader.errors import Refusal
 from reader.feeds.address import credentials, origin, tidy, with_credentials_of, without_credentials
 from reader.feeds.connection import Unreachable
 from reader.feeds.entries import NotAFeed
 from reader.feeds.fetch import Response, fetch
-from reader.feeds.opml import name
+from reader.feeds.plaintext import name
 
 MAX_SECONDS = 20.0  # for trying links and usual places
 MAX_CHOICES = 30
@@ -73,11 +75,10 @@ def _choice(url: str, title: str) -> Choice:
 
 def _links(page: Response) -> tuple[dict[str, str], list[str]]:
     """The feeds that a page declares, with their titles, and its other links that look like feeds."""
-    from feedparser.encodings import convert_to_utf8
     from lxml import etree
 
-    text = convert_to_utf8({"content-type": page.content_type}, page.body[:MAX_PAGE_BYTES], {})
-    root = etree.HTML(text, etree.HTMLParser(encoding="utf-8"))
+    _, text = html_to_unicode(page.content_type, page.body[:MAX_PAGE_BYTES])
+    root = etree.HTML(text.encode(), etree.HTMLParser(encoding="utf-8"))
     if root is None:
         return {}, []
     base = root.xpath("string(//base/@href)")[:2000]

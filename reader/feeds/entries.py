@@ -18,6 +18,8 @@ class NotAFeed(Refusal):
 
 @dataclass(frozen=True, slots=True)
 class Entry:
+    """An item's cleaned form, which is safe to store and show."""
+
     guid: str
     link: str
     title: str  # plain text, never empty
@@ -53,6 +55,8 @@ class Draft:
 
 
 class Item(Protocol):
+    """One raw element of a feed file, not yet read."""
+
     @property
     def digest(self) -> int: ...
 

@@ -1,16 +1,18 @@
-"""The article in a web page, without the page's furniture."""
+"""The article in a web page, without the page's menus, adverts and comments."""
+
+from w3lib.encoding import html_to_unicode
 
 from reader.errors import Refusal
 
 
-def extract(body: bytes, url: str) -> tuple[str, str]:
-    """Clean HTML, and its plain text."""
+def extract(body: bytes, content_type: str, url: str) -> str:
+    """As clean HTML."""
     import trafilatura
 
-    from reader.feeds.sanitise import plain, sanitise
+    from reader.feeds.sanitise import sanitise, text_of
 
     found = trafilatura.extract(
-        body,
+        html_to_unicode(content_type, body)[1],
         url,
         output_format="html",
         include_comments=False,
@@ -19,6 +21,6 @@ def extract(body: bytes, url: str) -> tuple[str, str]:
         include_formatting=True,
     )
     content = sanitise(found or "", url)
-    if not (text := plain(content)):
+    if not text_of(content):
         raise Refusal("No article text was found on the page.")
-    return content, text
+    return content

@@ -39,7 +39,7 @@ def first(addresses: list[str], base: str) -> str:
 
 
 def home(url: str, site: str) -> str:
-    """The base of a feed's relative addresses: itself, unless it is served from away from its site."""
+    """The base of a feed's relative addresses: its own address, or its site's if that is on another host."""
     return site if site and site.split("/")[2] != url.partition("//")[2].partition("/")[0] else url
 
 

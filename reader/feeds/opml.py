@@ -6,27 +6,19 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from w3lib.encoding import html_to_unicode
+
 from reader.errors import Refusal
 from reader.feeds.address import without_credentials
+from reader.feeds.markup import EDITED_ATTRIBUTE, attributes
+from reader.feeds.plaintext import name, printable
 
 MAX_BYTES = 10_000_000
 MAX_FEEDS = 20_000
 MAX_DEPTH = 50
-MAX_NAME = 300
 
 _COMMENT = re.compile(r"""(?<=>)\s*+<!--.*?(?:-->|\Z)""", re.DOTALL)
 _TAG = re.compile(r"<(/?)(?:\w+:)?(outline|body|opml)\b", re.IGNORECASE)
-_NAME = re.compile(r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+(["'“”]?)""")
-# A quote ends a value only where another attribute or the end of the tag follows.
-_THEN = r"""(?=\s*+(?:[\w:.-]++\s*+=|/?\s*+>|/?\s*+\Z))"""
-_END = {
-    '"': re.compile(f'"{_THEN}'),
-    "'": re.compile(f"'{_THEN}"),
-    "“": re.compile(f'[“”"]{_THEN}'),
-    "”": re.compile(f'[“”"]{_THEN}'),
-    "": re.compile(r"\s|/?>"),
-}
-_UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 class Outline(NamedTuple):
@@ -37,11 +29,9 @@ class Outline(NamedTuple):
 
 def read(data: bytes) -> list[Outline]:
     """Every feed in the file, in order, with repeats."""
-    from feedparser.encodings import convert_to_utf8
-
     if len(data) > MAX_BYTES:
         raise Refusal(f"The file is larger than the limit of {MAX_BYTES // 10**6} MB.")
-    text = _COMMENT.sub("", convert_to_utf8({}, data, {}).decode(errors="replace"))
+    text = _COMMENT.sub("", html_to_unicode(None, data)[1])
     outlines = list(_outlines(text))
     if not outlines and not re.search(r"(?i)<opml\b", text):
         raise Refusal("This is not an OPML file. Export one from your old reader, and unzip it if need be.")
@@ -61,11 +51,6 @@ def write(outlines: Iterable[Outline]) -> str:
     return "\n".join([*lines, "  </body>", "</opml>", ""])
 
 
-def name(text: str) -> str:
-    """A title or folder on one line, fit for any database or file."""
-    return " ".join(_UNWRITABLE.sub(" ", text).split())[:MAX_NAME].rstrip()
-
-
 def _outlines(text: str) -> Iterator[Outline]:
     parents: list[str | None] = []  # None: a feed, whose tag people forget to close
     pieces = _TAG.split(text)
@@ -77,7 +62,7 @@ def _outlines(text: str) -> Iterator[Outline]:
             continue
         if parents[-1:] == [None]:
             parents.pop()
-        values = _attributes(rest)
+        values = {key: value.strip() for key, value in attributes(rest, EDITED_ATTRIBUTE).items()}
         title = name(values.get("title") or values.get("text", ""))
         is_feed = "xmlurl" in values or values.get("type", "").lower() in ("rss", "atom")
         url = values.get("xmlurl") or (values.get("url", "") if is_feed else "")
@@ -95,22 +80,9 @@ def _outlines(text: str) -> Iterator[Outline]:
             raise Refusal(f"The file nests folders more than {MAX_DEPTH} deep.")
 
 
-def _attributes(tag: str) -> dict[str, str]:
-    values: dict[str, str] = {}
-    at = 0
-    while (start := _NAME.search(tag, at)) and (end := _END[start[2]].search(tag, start.end())):
-        # Only with their semicolon, or `&copy=1` in an address would become a symbol.
-        value = re.sub(
-            r"&#?\w{1,32};", lambda entity: html.unescape(entity[0]), tag[start.end() : end.start()]
-        )
-        values.setdefault(start[1].lower(), value.strip())
-        at = end.end()
-    return values
-
-
 def _named(title: str) -> str:
     return f'text="{_escape(title)}" title="{_escape(title)}"'
 
 
 def _escape(text: str) -> str:
-    return html.escape(_UNWRITABLE.sub(" ", text))
+    return html.escape(printable(text))

@@ -2,32 +2,35 @@
 
 import mimetypes
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from reader.feeds import limits
+from w3lib.encoding import html_to_unicode
+
+from reader.feeds import limits, markup
 from reader.feeds.dates import read_date
-from reader.feeds.decode import to_utf8
 from reader.feeds.entries import Document, Draft, Entry, Item, NotAFeed, hash64
 from reader.feeds.jsonfeed import parse_json
 from reader.feeds.limits import Limit, OverLimit
 from reader.feeds.links import absolute, first
-from reader.feeds.markup import printable
-from reader.feeds.media import TRACKER, lead_image
-from reader.feeds.sanitise import sanitise, text_of
-from reader.feeds.titles import line, shorten
-from reader.feeds.xmlfeed import parse_xml
+from reader.feeds.plaintext import printable, shorten
+from reader.feeds.rss import XmlItem, parse_xml, read_items
+from reader.feeds.sanitise import TRACKER, lead_image, sanitise, text_of
 
+CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))  # which XML forbids
 WEB_PAGE = re.compile(rb"<(?:!doctype\s+html|html|head|body)\b", re.I)
 LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{2,8}){0,3}\b")
 BYLINE = re.compile(r"^(?:By|by|BY):? ")
 UNTITLED = "Untitled"
 LEFT_OUT = "<p>The text was left out, as it is past the limit of {}.</p>"
 MOST = 50  # authors, categories or enclosures of one article
+BATCH_BYTES = 50_000  # of XML items that are read together
 
 
 def parse(body: bytes, content_type: str, url: str) -> Document:
     """Raises NotAFeed or OverLimit. What the body holds decides its format: servers mislabel feeds."""
-    source = to_utf8(body, content_type)
+    _, text = html_to_unicode(content_type, body.lstrip())  # servers print blank lines before the declaration
+    source = text.encode().translate(None, CONTROLS).lstrip()
     if not source:
         raise NotAFeed("This address gives an empty page, not a feed.")
     try:
@@ -36,12 +39,35 @@ def parse(body: bytes, content_type: str, url: str) -> Document:
         if source.startswith(b"<") and WEB_PAGE.search(source, endpos=10_000):
             raise NotAFeed("This address is a web page, not a feed.") from None
         raise
-    return replace(document, title=line(document.title, 300), language=_language(document.language))
+    return replace(document, title=markup.title(document.title, 300), language=_language(document.language))
 
 
 def clean(item: Item) -> Entry:
     """The expensive part of parsing. An item that is past a limit loses only its body."""
-    draft = item.read()
+    return _entry(item.read(), item.digest)
+
+
+def clean_all(items: Iterable[Item]) -> Iterator[Entry]:
+    """`clean` for each item, in order. It is faster, as XML items go to feedparser in batches."""
+    for batch in _batches(items):
+        xml = [item for item in batch if isinstance(item, XmlItem)]
+        drafts = read_items(xml) if len(xml) == len(batch) else [item.read() for item in batch]
+        yield from map(_entry, drafts, [item.digest for item in batch])
+
+
+def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        size += len(item.source) if isinstance(item, XmlItem) else BATCH_BYTES
+        if size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _entry(draft: Draft, digest: int) -> Entry:
     content, content_limit = _body(draft.content, draft.base)
     teaser, teaser_limit = _body(draft.summary, draft.base)
     limit = None if content else content_limit or teaser_limit
@@ -55,12 +81,14 @@ def clean(item: Item) -> Entry:
     images = [address for address in draft.images + pictures if not TRACKER.search(address)]
     image = first(images, draft.base) or lead_image(content + teaser)
     # Queries are left out, as they often hold a token that changes with each fetch.
-    said = text + "".join(file["url"].partition("?")[0] for file in enclosures) or image.partition("?")[0]
+    substance = (
+        text + "".join(file["url"].partition("?")[0] for file in enclosures) or image.partition("?")[0]
+    )
     language = _language(draft.language)
     return Entry(
         guid=printable(draft.guid[: limits.ITEM_BYTES.most]).strip(),
         link=draft.link,
-        title=line(draft.title, 500) or shorten(text, 100) or shorten(draft.link, 100) or UNTITLED,
+        title=markup.title(draft.title, 500) or shorten(text, 100) or shorten(draft.link, 100) or UNTITLED,
         author=shorten(", ".join(_names([BYLINE.sub("", name) for name in draft.authors])), 300),
         categories=_names(draft.categories),
         published=next(filter(None, (read_date(date, language) for date in draft.dates)), None),
@@ -69,8 +97,8 @@ def clean(item: Item) -> Entry:
         summary=shorten(summary or text, 300),
         image=image,
         enclosures=enclosures,
-        digest=item.digest,
-        fingerprint=hash64(said.encode()) if said else 0,
+        digest=digest,
+        fingerprint=hash64(substance.encode()) if substance else 0,
         oversized=bool(limit),
     )
 
@@ -91,7 +119,7 @@ def _language(declared: str) -> str:
 
 
 def _names(names: list[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, (line(name, 200) for name in names[:MOST]))))
+    return tuple(dict.fromkeys(filter(None, (markup.title(name, 200) for name in names[:MOST]))))
 
 
 def _enclosures(draft: Draft) -> tuple[dict[str, str], ...]:
@@ -99,6 +127,6 @@ def _enclosures(draft: Draft) -> tuple[dict[str, str], ...]:
     for address, kind in draft.enclosures[:MOST]:
         if url := absolute(address, draft.base):
             kinds.setdefault(
-                url, line(kind, 100).lower() or mimetypes.guess_type(url.partition("?")[0])[0] or ""
+                url, markup.title(kind, 100).lower() or mimetypes.guess_type(url.partition("?")[0])[0] or ""
             )
     return tuple({"url": url, "type": kind} for url, kind in kinds.items())

@@ -78,7 +78,7 @@ def _claim(user: int) -> TextRequest | None:
 def _read_page(link: str, children: Children) -> str:
     headers = {"Accept": "text/html, */*;q=0.5"}
     page = fetch(link, settings.FETCH_NETWORKS, headers=headers, max_bytes=PAGE_BYTES, seconds=PAGE_SECONDS)
-    return children.submit(extract, page.body, page.url).result()[0]
+    return children.submit(extract, page.body, page.content_type, page.url).result()
 
 
 @transaction.atomic

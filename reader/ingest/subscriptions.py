@@ -9,7 +9,7 @@ from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from reader.errors import Refusal
-from reader.feeds import opml
+from reader.feeds import opml, plaintext
 from reader.feeds.address import tidy, without_credentials
 from reader.feeds.discover import Choice, discover
 from reader.ingest.children import Children
@@ -42,7 +42,7 @@ def find_feeds(address: str) -> list[Choice]:
 
 def subscribe(user: User, url: str, *, title: str = "", folder: str = "") -> Subscription:
     """Fetches nothing. A feed that the reader already follows keeps its title and folder."""
-    [(feed, _)] = _follow(user, [opml.Outline(tidy(url), opml.name(title), opml.name(folder))])
+    [(feed, _)] = _follow(user, [opml.Outline(tidy(url), plaintext.name(title), plaintext.name(folder))])
     return user.subscriptions.get(feed=feed)
 
 
@@ -57,7 +57,9 @@ def unsubscribe(subscription: Subscription) -> None:
 @transaction.atomic
 def edit(subscription: Subscription, **changes: Any) -> None:
     """Change `title`, `folder`, `paused` or `full_text`."""
-    changes = {name: opml.name(value) if isinstance(value, str) else value for name, value in changes.items()}
+    changes = {
+        name: plaintext.name(value) if isinstance(value, str) else value for name, value in changes.items()
+    }
     if changes.get("paused", subscription.paused) != subscription.paused:
         changes["cut_off"] = cut_off(subscription.feed) if changes["paused"] else None
     Subscription.objects.filter(pk=subscription.pk).update(**changes)
@@ -73,7 +75,7 @@ def cut_off(feed: Feed) -> int | None:
 @transaction.atomic
 def rename_folder(user: User, old: str, new: str) -> None:
     """Mutes within the folder follow it, or end if its feeds are left in no folder."""
-    if (new := opml.name(new)) == old:
+    if (new := plaintext.name(new)) == old:
         return
     Subscription.objects.filter(user=user, folder=old).update(folder=new)
     if old:
@@ -100,7 +102,7 @@ def import_opml(user: User, data: bytes) -> Report:
             outlines.append(opml.Outline(tidy(url), title, folder))
         except Refusal as refusal:
             name = (
-                title or opml.name(url.rpartition("@")[2]) or "A feed without a name"
+                title or plaintext.name(url.rpartition("@")[2]) or "A feed without a name"
             )  # without any password
             report.refused.append(f"{name}: {refusal if url else 'It has no address (xmlUrl).'}")
     for start in range(0, len(outlines), IMPORT_BATCH):

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from reader.errors import Refusal
-from reader.feeds.marks import Marks, marks
+from reader.feeds.identity import Traits, traits
 from reader.portability.checks import check
 from reader.portability.records import (
     VERSION,
@@ -29,7 +29,7 @@ class Archive:
     def __init__(self) -> None:
         self.header = Header(VERSION)
         self.feeds: dict[int, FormerFeed] = {}
-        self.marks: dict[int, dict[int, Marks]] = defaultdict(dict)  # by feed, then by article
+        self.traits: dict[int, dict[int, Traits]] = defaultdict(dict)  # by feed, then by article
         self.events: dict[int, list[EventRecord]] = defaultdict(list)  # by article
         self.settings: list[AdjustmentRecord | MuteRecord] = []
         self._article_ids: set[int] = set()
@@ -59,7 +59,7 @@ class Archive:
                     if isinstance(record, WholeArticle) and record.newer
                     else record.title
                 )
-                self.marks[record.feed_id][record.id] = marks(
+                self.traits[record.feed_id][record.id] = traits(
                     record.guid, record.link, title, record.published, record.fingerprint
                 )
                 pickle.dump(record, self._spool)

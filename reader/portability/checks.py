@@ -5,13 +5,12 @@ from collections import Counter
 from datetime import UTC, datetime
 
 from reader.errors import Refusal
-from reader.feeds import opml
+from reader.feeds import plaintext
 from reader.feeds.address import origin
 from reader.feeds.links import absolute
-from reader.feeds.markup import printable
 from reader.feeds.parse import MOST, UNTITLED
+from reader.feeds.plaintext import line, printable
 from reader.feeds.sanitise import sanitise_stored
-from reader.feeds.titles import shorten
 from reader.models import Event
 from reader.portability.records import (
     AdjustmentRecord,
@@ -55,7 +54,7 @@ def check(record: Record, now: datetime) -> None:
             _check_key(record.key)
             if not keys.is_feature(record.key):
                 raise Refusal(f"{record.key} cannot be muted.")
-            record.folder = opml.name(record.folder)
+            record.folder = plaintext.name(record.folder)
             record.until = record.until and _between(record.until, LATEST)
 
 
@@ -63,22 +62,22 @@ def _check_feed(feed: FormerFeed) -> None:
     origin(feed.url)
     if feed.moved_from:
         origin(feed.moved_from)
-    feed.publisher_title, feed.language = opml.name(feed.publisher_title), printable(feed.language)
+    feed.publisher_title, feed.language = plaintext.name(feed.publisher_title), printable(feed.language)
     feed.site, feed.icon = absolute(feed.site, ""), absolute(feed.icon, "")
     if isinstance(feed, FollowedFeed):
-        feed.title, feed.folder = opml.name(feed.title), opml.name(feed.folder)
+        feed.title, feed.folder = plaintext.name(feed.title), plaintext.name(feed.folder)
 
 
 def _check_article(article: PurgedArticle, now: datetime) -> None:
     article.guid, article.link = printable(article.guid), absolute(article.link, "")
-    article.title, article.author = _line(article.title, 500) or UNTITLED, _line(article.author, 300)
+    article.title, article.author = line(article.title, 500) or UNTITLED, line(article.author, 300)
     article.published, article.first_seen = (
         _between(article.published, now),
         _between(article.first_seen, now),
     )
 
     features = {
-        feature.lower(): feature for feature in (_line(each, keys.LONGEST) for each in article.features)
+        feature.lower(): feature for feature in (line(each, keys.LONGEST) for each in article.features)
     }
     parts = (feature.partition(":") for feature in features.values())
     if Counter(kind if name else "" for kind, _, name in parts) - MOST_FEATURES:
@@ -96,10 +95,10 @@ def _check_article(article: PurgedArticle, now: datetime) -> None:
 
 
 def _check_text(text: WholeArticle | Text) -> None:
-    text.title, text.summary = _line(text.title, 500) or UNTITLED, _line(text.summary, 300)
+    text.title, text.summary = line(text.title, 500) or UNTITLED, line(text.summary, 300)
     text.image, text.content = absolute(text.image, ""), sanitise_stored(text.content)
     text.enclosures = [
-        {"url": url, "type": _line(each.get("type", ""), 100)}
+        {"url": url, "type": line(each.get("type", ""), 100)}
         for each in text.enclosures[:MOST]
         if (url := absolute(each.get("url", ""), ""))
     ]
@@ -113,11 +112,6 @@ def _check_kind(kind: str) -> None:
 def _check_key(key: str) -> None:
     if not keys.is_key(key):
         raise Refusal(f"“{key[:60]}” is not a term's key.")
-
-
-def _line(text: str, most: int) -> str:
-    text = " ".join(printable(text).split())
-    return text if len(text) <= most + 1 else shorten(text, most)  # one more for the … of an earlier cut
 
 
 def _between(time: datetime, latest: datetime) -> datetime:

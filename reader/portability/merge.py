@@ -59,7 +59,7 @@ class _Merge:
         return self.new
 
     def _place(self, number: int) -> None:
-        self.feeds[number] = place(self.user, self.archive.feeds[number], self.archive.marks[number])
+        self.feeds[number] = place(self.user, self.archive.feeds[number], self.archive.traits[number])
         self.new["feed"] += self.feeds[number].subscribed
 
     def _add(self, portion: list[PurgedArticle]) -> set[int]:

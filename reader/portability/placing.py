@@ -6,8 +6,7 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from reader.feeds.evidence import pairs
-from reader.feeds.marks import Marks, marks
+from reader.feeds.identity import Traits, pairs, traits
 from reader.ingest.subscriptions import cut_off
 from reader.models import Article, Feed, Shelf, Subscription, User
 from reader.portability.records import FollowedFeed, FormerFeed
@@ -22,7 +21,7 @@ class Placed(NamedTuple):
     subscribed: bool  # just now
 
 
-def place(user: User, record: FormerFeed, arriving: dict[int, Marks]) -> Placed:
+def place(user: User, record: FormerFeed, arriving: dict[int, Traits]) -> Placed:
     with turn():
         feed, subscribed = _feed_for(user, record), False
         if isinstance(record, FollowedFeed):
@@ -49,11 +48,11 @@ def _feed_for(user: User, record: FormerFeed) -> Feed:
     )
 
 
-def _already_here(user: User, feed: Feed, arriving: dict[int, Marks]) -> dict[int, int]:
+def _already_here(user: User, feed: Feed, arriving: dict[int, Traits]) -> dict[int, int]:
     """The stored article that each arriving one is, by the rules that a refresh uses."""
     articles = Article.objects.open_to(user).filter(feed=feed).order_by("-pk")
     rows = articles.values_list("pk", "guid", "link", "title", "published", "fingerprint")
-    stored = {row[0]: marks(*row[1:]) for row in rows}
+    stored = {row[0]: traits(*row[1:]) for row in rows}
     numbers = list(arriving)
     # Either side may have come from another reader, without the publisher's GUIDs.
     paired = pairs(list(arriving.values()), stored, unchanged=set(), imported=set(stored))

@@ -9,8 +9,8 @@ from django.utils import timezone
 from reader.errors import Refusal
 from reader.feeds.address import tidy
 from reader.feeds.entries import Entry
+from reader.feeds.markup import title as line
 from reader.feeds.parse import clean
-from reader.feeds.titles import line
 from reader.ingest.prepare import rows_of, sample_of
 from reader.models import Event, User
 from reader.portability import stars

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 from reader.errors import Refusal
-from reader.feeds import opml
+from reader.feeds import plaintext
 from reader.models import Event, Subscription, User
 
 STATE = "user/-/state/com.google/"
@@ -33,7 +33,7 @@ def stream(name: str) -> str:
 
 def folder(name: str) -> str:
     """The folder that a stream is, or "" if it is none."""
-    return opml.name(name.removeprefix(LABEL)) if (name := stream(name)).startswith(LABEL) else ""
+    return plaintext.name(name.removeprefix(LABEL)) if (name := stream(name)).startswith(LABEL) else ""
 
 
 def subscription(user: User, name: str) -> Subscription | None:

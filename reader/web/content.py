@@ -4,7 +4,7 @@ import lxml.etree
 import lxml.html
 from django.utils.safestring import SafeString
 
-from reader.feeds.media import candidates
+from reader.feeds.sanitise import candidates
 from reader.web.images import proxied
 
 

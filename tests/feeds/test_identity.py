@@ -1,8 +1,9 @@
+import re
 from datetime import UTC, datetime, timedelta
 
+import feedparser
 import pytest
 
-from reader.feeds import identity
 from reader.feeds.identity import Known, reconcile
 from reader.feeds.parse import parse
 from tests.site import rss
@@ -167,12 +168,14 @@ def test_dating_an_article_again_does_not_freshen_it(store, style):
     assert [entry.published for entry in store.articles] == [START, START]
 
 
-def test_unchanged_items_are_not_cleaned(store, monkeypatch):
+def test_feedparser_is_given_only_new_items(store, monkeypatch):
     store.fetch(post(1), post(2))
-    cleaned, clean = [], identity.clean
-    monkeypatch.setattr(identity, "clean", lambda item: cleaned.append(item) or clean(item))
+    shown, read = [], feedparser.parse
+    monkeypatch.setattr(
+        feedparser, "parse", lambda file, **how: shown.append(file.getvalue()) or read(file, **how)
+    )
     store.fetch(post(1), post(2), post(3))
-    assert len(cleaned) == 1
+    assert re.findall(rb"Title \d", b"".join(shown)) == [b"Title 3"]
 
 
 @pytest.mark.parametrize(

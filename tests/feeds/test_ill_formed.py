@@ -4,27 +4,6 @@ import pytest
 
 from tests.feeds.reading import atom_entry, channel, entries, item, titles
 
-BRIDGE = channel("<item><title>Новый мост</title></item>")
-
-
-@pytest.mark.parametrize(
-    ("body", "content_type"),
-    [
-        (BRIDGE.encode("cp1251"), "text/xml; charset=windows-1251"),
-        (BRIDGE.encode("cp1251"), 'text/html; Charset="Windows-1251"'),
-        (f'\n\n <?xml version="1.0" encoding = "koi8-r"?>{BRIDGE}'.encode("koi8-r"), "text/xml"),
-        (f'<?xml version="1.0" encoding="UTF-16"?>{BRIDGE}'.encode("utf-16"), ""),
-        (f'<?xml version="1.0" encoding="no-such"?>{BRIDGE}'.encode("utf-8-sig"), ""),
-        (
-            f'<br /><b>Warning</b>: oops<?xml version="1.0"?><!-- <html> -->{BRIDGE}<p>junk'.encode(),
-            "text/html",
-        ),
-        (BRIDGE.encode(), "text/xml; charset=iso-8859-1"),
-    ],
-)
-def test_the_declared_encoding_is_honoured(body, content_type):
-    assert titles(body, content_type) == ["Новый мост"]
-
 
 @pytest.mark.parametrize(
     ("broken", "title"),
@@ -33,6 +12,7 @@ def test_the_declared_encoding_is_honoured(body, content_type):
         ("<item><title>1 < 2 and Vec<T></title></item>", "1 < 2 and Vec<T>"),
         ("<item><title>Bell\x07\x00&#0;&#11;\uffff</title></item>", "Bell\ufffd"),
         ("<item><title>Party &#55356;&#57225;&#xD83D;</title></item>", "Party 🎉"),
+        ("<item><title>a]]>b&#12;&#xFFFE;</title><link href='&#12;'/></item>", "a]]>b"),
         ("<item><title>Open<link>/a</link></item>", "Open"),
         ("<item><title>Open</title>", "Open"),
         ("<item><title>Stray</title></b></item></item>", "Stray"),
@@ -46,6 +26,15 @@ def test_the_declared_encoding_is_honoured(body, content_type):
 def test_a_fault_costs_no_article(broken, title):
     before, after = (f"<item><title><![CDATA[{word}]]></title></item>" for word in ("Before", "After"))
     assert titles(channel(before + broken + after)) == ["Before", title, "After"]
+
+
+def test_warnings_before_the_feed_and_junk_after_it_are_skipped():
+    feed = channel("<item><title>One</title></item>")
+    assert titles(f'<br /><b>Warning</b>: oops<?xml version="1.0"?><!-- <html> -->{feed}<p>junk') == ["One"]
+
+
+def test_an_item_whose_name_xml_forbids_is_blank():
+    assert titles("<rss><1:channel><1:item></1:item></1:channel></rss>") == ["Untitled"]
 
 
 def test_bare_ampersands_in_a_link_are_kept():

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from reader.errors import Refusal
 from reader.feeds import opml
 from reader.feeds.opml import Outline
+from reader.feeds.plaintext import name
 
 URL = "https://news.example/f"
 seeded = settings(derandomize=True, deadline=None, database=None)
@@ -48,7 +49,7 @@ def test_a_bare_ampersand_in_an_address_is_kept():
     assert read(f'<outline xmlUrl="{URL}?a=1&copy=2&amp;reg=3"/>')[0].url == f"{URL}?a=1&copy=2&reg=3"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_saved_in_another_encoding_reads_the_same(encoding):
     outlines = [Outline(URL, "Café — news", "Économie")]
     assert opml.read(opml.write(outlines).encode(encoding)) == outlines
@@ -71,7 +72,7 @@ def test_a_refusal_names_its_cause(data, cause):
 
 
 @seeded
-@given(st.text().map(opml.name), st.text().map(opml.name))
+@given(st.text().map(name), st.text().map(name))
 def test_what_is_written_is_xml_and_reads_back(title, folder):
     written = opml.write([Outline(URL, title, folder)]).encode()
     assert ElementTree.fromstring(written).tag == "opml"

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from reader.feeds.entries import NotAFeed
+from reader.feeds.parse import clean, clean_all
 from tests.feeds.reading import atom, atom_entry, channel, document, entries, item, titles
 
 MEDIA = 'xmlns:m="http://search.yahoo.com/mrss/"'
@@ -244,3 +245,34 @@ def test_fields_as_publishing_systems_write_them(elements, field, expected):
 
 def test_an_enclosure_without_a_type_is_told_by_its_name():
     assert atom_entry('<link rel="enclosure" href="/a.mp3"/>').enclosures[0]["type"] == "audio/mpeg"
+
+
+def test_items_that_are_read_together_take_nothing_from_each_other():
+    full = (
+        "<item><guid>https://example.org/1</guid><title>T</title><author>Ada</author><category>C</category>"
+        f"<description>{'Short. ' * 2000}</description><content:encoded>Long</content:encoded></item>"
+    )
+    items = document(channel(f"{full}<item></item><item><summary>S</summary></item>" * 10)).items
+    assert list(clean_all(items)) == [clean(each) for each in items]
+
+
+def test_content_is_not_taken_for_a_summary():
+    [raw] = document(channel("<item><content:encoded>Long</content:encoded></item>")).items
+    assert (raw.read().content, raw.read().summary) == ("<p>Long</p>", "")
+
+
+def test_content_that_is_elsewhere_gives_the_link():
+    entry = atom_entry('<content src="/paper.pdf" type="application/pdf"/><summary>Hi</summary>')
+    assert (entry.link, entry.text) == ("https://example.org/paper.pdf", "Hi")
+
+
+@pytest.mark.parametrize("guid", ["gid:///post/1", "tag:example.org,2024:1", "https://example.org/?a&amp;b;"])
+def test_a_guid_is_kept_as_written(guid):
+    assert item(f"<guid><![CDATA[{guid}]]></guid>").guid == guid
+
+
+def test_the_first_readable_date_counts():
+    entry = item(
+        "<pubDate>soon</pubDate><dc:date>14 Mar 2024 1:00 PM CET</dc:date><updated>2025-01-01</updated>"
+    )
+    assert entry.published == datetime(2024, 3, 14, 12, tzinfo=UTC)

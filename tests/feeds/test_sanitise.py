@@ -3,7 +3,7 @@ import random
 import pytest
 
 from reader.feeds.limits import OverLimit
-from reader.feeds.sanitise import TAGS, plain, sanitise, sanitise_stored
+from reader.feeds.sanitise import TAGS, sanitise, sanitise_stored, text_of
 from tests.feeds.promises import harmless
 
 BASE = "https://example.org/posts/1"
@@ -80,7 +80,7 @@ def test_tracking_pixels_go(pixel):
 
 def test_plain_text_parts_blocks_but_not_words():
     html = '<h1>One</h1><p title="a>b">t<b>w</b>o&nbsp;&amp;lt; 1 < 2<br>three<script>x</script></p>'
-    assert plain(html) == "One two &lt; 1 < 2 three"
+    assert text_of(sanitise(html, "")) == "One two &lt; 1 < 2 three"
 
 
 @pytest.mark.parametrize(

@@ -17,13 +17,14 @@ from tests.site import Site
 NETWORKING = (
     *("socket", "ssl", "http.client", "urllib.request", "urllib3", "requests", "requests_hardened", "httpx"),
     *("aiohttp", "asyncio", "ftplib", "smtplib", "huggingface_hub", "trafilatura"),
-    *("feedparser.parse", "feedparser.http", "listparser"),  # which fetch any text that looks like an address
+    "feedparser",  # which fetches any text that looks like an address
 )
 ALLOWED = {
     "feeds/guard.py": {"socket"},
     "feeds/connection.py": {"socket", "ssl", "http.client", "urllib3"},
     "feeds/fetch.py": {"http.client", "urllib3"},
     "feeds/extract.py": {"trafilatura"},  # given bytes
+    "feeds/rss.py": {"feedparser"},  # given a stream
     "similarity/model.py": {"huggingface_hub"},  # the model that the operator names
 }
 
