@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from ipaddress import ip_network
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import dj_database_url
 
@@ -30,7 +30,16 @@ def redis_url(url: str) -> str:
     parts = urlsplit(url := url.rstrip("/"))
     _require(parts.scheme in ("redis", "rediss") and parts.hostname and parts.port != 0)
     _require(not parts.path or parts.path[1:].isdecimal())
-    return url
+    options = dict(parse_qsl(parts.query))
+    if parts.scheme == "redis":
+        _require(not any(name.startswith("ssl") for name in options))
+        return url
+    # Unless told to, kombu verifies nothing, and redis-py before version 6 no host name. It must be said in
+    # the address: any ssl option there, such as a private CA, makes kombu ignore Celery's own TLS setting.
+    verifying = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"}
+    for name, value in verifying.items():
+        _require(options.get(name, value).lower().removeprefix("cert_") == value)
+    return parts._replace(query=urlencode(options | verifying)).geturl()
 
 
 def origin(url: str) -> str:
