@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import secrets
 import sys
 
 
@@ -16,4 +17,7 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "reader.settings"
     if sys.argv[1:2] == ["serve"] and "--demo" in sys.argv:  # the settings load before arguments are parsed
         os.environ["WHYSHELF_DEMO"] = "1"
+    if sys.argv[1:2] in (["backup"], ["export"], ["export_opml"]):
+        # They sign nothing, and the real key may be missing from a folder where it cannot be made.
+        os.environ["WHYSHELF_SECRET_KEY"] = secrets.token_urlsafe()
     execute_from_command_line(["whyshelf", *sys.argv[1:]])

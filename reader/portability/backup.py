@@ -10,6 +10,7 @@ from django.db import connection
 
 from reader.errors import Refusal
 from reader.models import User
+from reader.portability.readonly import readable_database
 
 
 def back_up(path: Path) -> None:
@@ -19,6 +20,11 @@ def back_up(path: Path) -> None:
         raise Refusal(f"{path} exists already; choose a new name.")
     if not path.parent.is_dir():
         raise Refusal(f"There is no folder {path.parent}.")
+    with readable_database(scratch=path.parent):
+        _write(path)
+
+
+def _write(path: Path) -> None:
     if not User.objects.exists():  # most likely the wrong data folder, and the copy would look like a backup
         raise Refusal("There is no account here, so there is nothing to back up.")
     # The file gets its name only once it is whole.

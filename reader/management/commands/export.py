@@ -4,10 +4,15 @@ from typing import Any
 from reader.management.base import UserCommand
 from reader.models import User
 from reader.portability.export import records
+from reader.portability.readonly import readable_database
 
 
 class Command(UserCommand):
     help = "Print everything you have, as JSON Lines that `restore` reads."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with readable_database():
+            super().handle(*args, **options)
 
     def run(self, user: User, options: dict[str, Any]) -> None:
         sys.stdout.buffer.writelines(records(user))  # as bytes, so it is UTF-8 whatever the locale
