@@ -21,7 +21,12 @@ if DEMO:
 _DATABASE = variable(
     "DATABASE_URL", environment.database, None, "like postgres://user:password@host:5432/name"
 )
-REDIS_URL = variable("REDIS_URL", environment.redis_url, "", "like redis://host:6379/0")
+REDIS_URL = variable(
+    "REDIS_URL",
+    environment.redis_url,
+    "",
+    "like redis://host:6379/0 or rediss://host:6379/0?ssl_ca_certs=/path/ca.pem, with verification left on",
+)
 BASE_URL = variable(
     "WHYSHELF_BASE_URL", environment.origin, "", "like https://news.example.org, with no path"
 )
@@ -65,6 +70,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "reader.web.middleware.PageMiddleware",
+    "reader.web.signin.SignInMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "reader.urls"
@@ -166,8 +172,9 @@ AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contri
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
-]
+] + [{"NAME": "reader.sync.passwords.RevokeOnPasswordChange"}]
 LOGIN_URL, LOGIN_REDIRECT_URL, LOGOUT_REDIRECT_URL = "/login/", "/", "/login/"
+CSRF_FAILURE_VIEW = "reader.web.account.out_of_date"
 SESSION_COOKIE_AGE = 90 * 86400
 AXES_FAILURE_LIMIT = 10
 AXES_LOCKOUT_PARAMETERS = "reader.web.throttle.counted_by"

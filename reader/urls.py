@@ -1,5 +1,4 @@
 from django.contrib import admin
-from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
 from reader.web import (
@@ -75,9 +74,10 @@ urlpatterns = [
     path("settings/restore/", settings.restore),
     path("settings/starred/", settings.starred),
     path("login/", account.Login.as_view()),
-    path("logout/", LogoutView.as_view()),
+    path("logout/", account.Logout.as_view()),
     path("welcome/<token>/", welcome.welcome),
     path("health/", health.health),
+    path("admin/login/", account.Login.as_view()),  # in place of the admin's own form
     path("admin/", admin.site.urls),
     path("", include("reader.sync.urls")),
 ]

@@ -1,10 +1,11 @@
 // What htmx cannot say in attributes. Every form works without this file.
 
 const NOTICE_SECONDS = 30;
-const on = (name, act) => document.addEventListener(name, act, true);
+export const on = (name, act) => document.addEventListener(name, act, true);
 const cards = () => [...document.querySelectorAll("article.card")];
 const here = () => location.pathname + location.search;
 const redraw = () => htmx.ajax("GET", here(), { target: "#main", select: "#main", swap: "outerHTML" });
+export const isBackground = ({ requestConfig }) => requestConfig.verb === "get"; // every press is a POST
 
 let fading;
 function fadeNotice() {
@@ -42,13 +43,21 @@ on("htmx:configRequest", ({ detail }) => {
   pressed = { index: cards().indexOf(card), why: button.closest(".why > div")?.id, pageDone: !!button.closest(".pager") };
 });
 
-on("htmx:afterSettle", ({ target }) => {
+// A redraw waits for a form that is being sent, whose answer would otherwise have no page left to replace.
+on("htmx:beforeSwap", ({ detail }) => {
+  if (detail.target.id !== "main" || !isBackground(detail) || !document.querySelector("form.htmx-request")) return;
+  detail.shouldSwap = false;
+  setTimeout(redraw, 500);
+});
+
+on("htmx:oobAfterSwap", ({ detail }) => detail.target.id === "notice" && fadeNotice());
+on("htmx:afterSettle", ({ target, detail }) => {
   if (target.id !== "main") return;
-  fadeNotice();
   const { pathname } = new URL(target.dataset.path, location);
   const moved = pathname !== location.pathname;
-  history[moved ? "pushState" : "replaceState"]({ swapped: true }, "", target.dataset.path);
+  history[moved ? "pushState" : "replaceState"]({ ...history.state, swapped: true }, "", target.dataset.path);
   for (const link of document.querySelectorAll(".masthead nav a")) link.ariaCurrent = link.pathname === pathname ? "page" : null;
+  if (!moved && isBackground(detail)) return;
   if (moved || pressed.pageDone) scrollTo(0, 0);
   document.getElementById(pressed.why)?.parentElement.toggleAttribute("open", true);
   // The card has moved away, so the reader keeps their place in the list instead.
@@ -58,9 +67,10 @@ on("htmx:afterSettle", ({ target }) => {
 });
 
 // Back finds the cards where they were, but must not find old buttons, or the order from before a press.
-addEventListener("popstate", () => document.querySelector("#main").dataset.path !== here() && redraw());
+addEventListener("popstate", () => document.querySelector("#mark") && document.querySelector("#main").dataset.path !== here() && redraw());
 addEventListener("pageshow", ({ persisted }) => {
   if (!persisted && performance.getEntriesByType("navigation")[0]?.type !== "back_forward") return;
+  if (!document.querySelector("#mark")) return; // not a reader's page, or signin.js has dropped it
   if (!persisted && history.state?.swapped) return redraw();
   const ids = [...document.querySelectorAll("article:has(.actions)")].map((card) => Number(card.dataset.id).toString(36));
   if (ids.length) htmx.ajax("GET", `/marks/?ids=${ids.join("-")}`, { source: "#mark", swap: "none" });

@@ -1,8 +1,6 @@
 """Logging in, and the calls about the account."""
 
-from axes.handlers.proxy import AxesProxyHandler
-from django.contrib.auth.signals import user_login_failed
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 
 from reader.feeds import opml
 from reader.sync.calls import Call, Json, endpoint, sessionless, text
@@ -11,17 +9,11 @@ from reader.sync.passwords import client_with
 
 @sessionless
 def log_in(request: HttpRequest) -> HttpResponse:
+    """Not throttled: nobody guesses 120 random bits, and one app's retries would shut out the others."""
     form = request.POST or request.GET
     name, password = opml.name(form.get("Email", "")), form.get("Passwd", "").strip()
-    # axes records a failed attempt's fields, and a wrong Passwd is often the account's real password.
-    request.GET = request.POST = QueryDict()
-    # Counted apart, or a phone that retries a revoked password would shut its reader out of the pages.
-    credentials = {"username": f"{name.casefold()} (sync)"}
-    if not AxesProxyHandler.is_allowed(request, credentials):
-        return text("Error=TooManyAttempts\n", 429)
     client = client_with(password)
     if not client or client.user.username.casefold() != name.casefold():  # phones add a capital
-        user_login_failed.send(__name__, credentials=credentials, request=request)
         return text("Error=BadAuthentication\n", 401)
     return text("".join(f"{field}={password}\n" for field in ("SID", "LSID", "Auth")))
 

@@ -33,5 +33,25 @@ def client_with(password: str) -> ClientPassword | None:
     return client
 
 
+def revoke_all(user: User) -> None:
+    ClientPassword.objects.filter(user=user).delete()
+
+
+class RevokeOnPasswordChange:
+    """Whoever knew the old password could have made an app password with it.
+
+    Django tells its password validators of every change, by page or by command, and shows their help texts.
+    """
+
+    def validate(self, password: str, user: User | None = None) -> None:
+        pass
+
+    def password_changed(self, password: str, user: User) -> None:
+        revoke_all(user)
+
+    def get_help_text(self) -> str:
+        return "Changing the password revokes all of the account’s app passwords."
+
+
 def _digest(password: str) -> str:
     return sha256(password.strip().encode(errors="replace")).hexdigest()

@@ -1,12 +1,20 @@
+"""Signing in."""
+
 from functools import cache
 from zoneinfo import available_timezones
 
+from django.conf import settings
+from django.contrib.auth import login
 from django.contrib.auth.forms import AuthenticationForm
-from django.contrib.auth.views import LoginView
-from django.http import HttpRequest, HttpResponse
+from django.contrib.auth.views import LoginView, LogoutView
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.utils.cache import add_never_cache_headers
 
 from reader.models import User
-from reader.web.request import text
+from reader.web import signin
+from reader.web.request import origin, text
+from reader.web.throttle import forget_failures
 
 
 @cache
@@ -14,9 +22,13 @@ def time_zones() -> list[str]:
     return sorted(available_timezones() - {"localtime", "Factory"})
 
 
-def adopt_time_zone(request: HttpRequest, user: User) -> None:
-    """Take the browser's zone, unless the reader already has one."""
-    if not user.time_zone and (zone := text(request.POST, "time_zone")) and zone in time_zones():
+def sign_in(request: HttpRequest, user: User) -> None:
+    """Every way in ends here."""
+    login(request, user, "django.contrib.auth.backends.ModelBackend")
+    forget_failures(request, user.username)
+    zone = text(request.POST, "time_zone")  # page.js fills it in, so it also shows that scripts run
+    signin.begin(request, scripted=bool(zone) or settings.DEMO)
+    if not user.time_zone and zone and zone in time_zones():
         User.objects.filter(pk=user.pk).update(time_zone=zone)
 
 
@@ -25,5 +37,26 @@ class Login(LoginView):
     extra_context = {"nobody": lambda: not User.objects.exists()}
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
-        adopt_time_zone(self.request, form.get_user())
-        return super().form_valid(form)
+        sign_in(self.request, form.get_user())
+        return HttpResponseRedirect(self.get_success_url())
+
+
+class Logout(LogoutView):
+    def get_success_url(self) -> str:
+        """Not the form's `next`, which is where to go after signing in, should the sign-in have expired."""
+        return settings.LOGIN_URL
+
+
+def out_of_date(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """A form failed the CSRF check. Each sign-in renews the token, so most likely its tab predates one."""
+    if request.path not in signin.DOORS:
+        problem = "That page is out of date, so nothing was changed. Reload it, then try again."
+        return render(request, "refused.html", {"problem": problem}, status=403)
+    name = text(request.POST, "username")
+    if request.user.is_authenticated and name == request.user.username:
+        return HttpResponseRedirect(origin(request))
+    form = AuthenticationForm(initial={"username": name})
+    context = {"form": form, "next": origin(request), "out_of_date": True}
+    response = render(request, "login.html", context | Login.extra_context, status=403)
+    add_never_cache_headers(response)
+    return response

@@ -2,13 +2,11 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
 from django.db import DataError, OperationalError
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
-from django_htmx.http import HttpResponseClientRedirect
 
 from reader.errors import Refusal
 from reader.web.request import Request
@@ -34,9 +32,8 @@ class PageMiddleware:
             return _refused(request, "That is too much to send without signing in.", 413)
         with timezone.override(time_zone or None):
             response = self.get_response(request)
-        if request.htmx and response.get("Location", "").startswith(settings.LOGIN_URL):
-            response = HttpResponseClientRedirect(settings.LOGIN_URL)
-        # Not no-store: the Back button should find the cards where they were.
+        # Not no-store: the Back button should find the cards where they were. The session adds Vary: Cookie,
+        # which keeps this copy from any other sign-in.
         response.headers.setdefault("Cache-Control", "private, no-cache")
         response.headers.setdefault("Vary", "HX-Request")
         response["X-DNS-Prefetch-Control"] = "off"  # or the browser looks up the hosts that articles link to

@@ -38,8 +38,9 @@ def password(request: Request) -> HttpResponse:
     form = PasswordChangeForm(request.user, request.POST)
     if not form.is_valid():
         raise Refusal(" ".join(str(error) for errors in form.errors.values() for error in errors))
+    had_apps = request.user.client_passwords.exists()
     update_session_auth_hash(request, form.save())
-    return done(request, "Your password is changed.")
+    return done(request, "Your password is changed." + (" Each app now needs a new one." if had_apps else ""))
 
 
 @require_POST

@@ -18,3 +18,8 @@ def counted_by(request: HttpRequest, credentials: object = None) -> list[list[st
     if recent.values("username").distinct().count() >= MOST_NAMES:
         return [["ip_address"]]
     return [["username", "ip_address"]]
+
+
+def forget_failures(request: HttpRequest, name: str) -> None:
+    """Only this name's, from this address: a guesser must gain nothing from anyone else's sign-in."""
+    AccessAttempt.objects.filter(username=name, ip_address=get_client_ip_address(request)).delete()

@@ -1,7 +1,6 @@
 """The link that `serve` prints: it creates the owner's account, or opens the demo."""
 
 from django.conf import settings
-from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import BaseUserCreationForm
 from django.db import transaction
@@ -10,9 +9,7 @@ from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from reader.models import User
-from reader.web.account import adopt_time_zone
-
-_BACKEND = "django.contrib.auth.backends.ModelBackend"
+from reader.web.account import sign_in
 
 
 class OwnerForm(BaseUserCreationForm):
@@ -30,7 +27,7 @@ def welcome(request: HttpRequest, token: str) -> HttpResponse:
     if not constant_time_compare(request.path, welcome_path()):
         raise Http404
     if settings.DEMO:
-        login(request, User.objects.earliest("pk"), _BACKEND)
+        sign_in(request, User.objects.earliest("pk"))
         return redirect("/")
     if User.objects.exists():
         return redirect("/")
@@ -43,6 +40,5 @@ def welcome(request: HttpRequest, token: str) -> HttpResponse:
         if User.objects.exists():
             return redirect("/")
         owner.save()
-    adopt_time_zone(request, owner)
-    login(request, owner, _BACKEND)
+    sign_in(request, owner)
     return redirect("/")

@@ -1,4 +1,5 @@
 import shutil
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -8,14 +9,18 @@ from tests.installation import PASSWORD, Installation
 expect.set_options(timeout=30_000)
 
 
-@pytest.fixture(
-    scope="module"
-)  # while Playwright's event loop runs, Django refuses the database to other tests
-def chromium():
+# While Playwright's event loop runs, Django refuses the database to other tests.
+@pytest.fixture(scope="module")
+def launch():
     if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("Chromium is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield partial(playwright.chromium.launch, executable_path=program)
+
+
+@pytest.fixture(scope="module")
+def chromium(launch):
+    return launch()
 
 
 @pytest.fixture

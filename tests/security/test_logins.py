@@ -13,7 +13,7 @@ from reader.web.welcome import welcome_path
 from tests.installation import PASSWORD
 from tests.security.account import Caller
 
-DOORS = ["/login/", "/admin/login/", "/accounts/ClientLogin"]
+DOORS, APPS = ["/login/", "/admin/login/"], "/accounts/ClientLogin"
 ELSEWHERE = [
     "https://x.example/",
     "//x.example",
@@ -27,7 +27,7 @@ ELSEWHERE = [
 def lets_in(door, account, password=None, address="127.0.0.1", **headers):
     name = account.user.username
     form = {"username": name, "password": password or PASSWORD}
-    if door == "/accounts/ClientLogin":
+    if door == APPS:
         form = {"Email": name, "Passwd": password or account.token}
     response = Client(REMOTE_ADDR=address).post(door, form, headers=headers)
     return "Auth=" in response.text or "sessionid" in response.cookies
@@ -75,15 +75,62 @@ def test_a_command_lifts_the_wait(ada, guess):
     assert lets_in("/login/", ada)
 
 
-def test_a_phone_with_a_revoked_password_does_not_shut_its_reader_out_of_the_pages(ada, guess):
-    guess("/accounts/ClientLogin")
-    assert lets_in("/login/", ada)
+def test_apps_that_retry_revoked_passwords_shut_nobody_out(ada, guess, client):
+    guess(APPS)
+    for n in range(MOST_NAMES):
+        client.post(APPS, {"Email": f"name{n}", "Passwd": "revoked"})
+    assert lets_in(APPS, ada) and lets_in("/login/", ada)
+
+
+def test_an_app_gets_in_while_its_address_is_shut_out_of_the_pages(ada, client):
+    for n in range(MOST_NAMES):
+        client.post("/login/", {"username": f"name{n}", "password": "wrong-guess"})
+    assert lets_in(APPS, ada) and not lets_in("/login/", ada)
+
+
+@pytest.mark.parametrize("door", DOORS)
+def test_a_good_sign_in_clears_only_that_names_failures_from_that_address(ada, bob, door):
+    User.objects.update(is_staff=True)
+    for account, address in (ada, "127.0.0.1"), (ada, "127.0.0.9"), (bob, "127.0.0.1"):
+        lets_in(door, account, "wrong-guess", address, user_agent="another browser")
+    assert lets_in(APPS, ada) and AccessAttempt.objects.count() == 3
+    assert lets_in(door, ada)
+    left = set(AccessAttempt.objects.values_list("username", "ip_address"))
+    assert left == {("ada", "127.0.0.9"), ("bob", "127.0.0.1")}
+
+
+@pytest.mark.parametrize("action", ["/logout/", "/teach/", "/admin/logout/"])
+def test_a_press_after_the_sign_in_expired_leads_on_to_a_page(owner, client, action):
+    asked = client.post(action, {} if "admin" in action else {"next": "/saved/"})
+    answer = client.post(asked["Location"], {"username": "bob", "password": PASSWORD}, follow=True)
+    assert (answer.status_code, answer.request["PATH_INFO"]) == (200, "/" if "admin" in action else "/saved/")
+
+
+@pytest.mark.parametrize("door", DOORS)
+def test_a_second_sign_in_tab_goes_on_or_asks_again(ada, bob, door):
+    tab, form = Caller(), {"password": PASSWORD, "next": "/saved/"}
+    assert tab.send("POST", "/login/", form | {"username": "ada"}).status_code == 302  # renews the token
+    assert tab.send("POST", door, form | {"username": "ada"})["Location"] == "/saved/"
+    again = tab.send("POST", door, form | {"username": "bob"})
+    assert again.status_code == 403 and 'value="bob"' in again.text and "out of date" in again.text
+    assert tab.client.session["_auth_user_id"] == str(ada.user.pk)
+
+
+def test_a_tab_from_an_earlier_sign_in_changes_nothing_of_the_next_reader(ada, bob):
+    tab, before = Caller(ada), bob.rows()
+    tab.send("POST", "/profile/add/", {"words": "zebrafinch", "action": "more"})  # its notice is never shown
+    tab.send("POST", "/login/", {"username": "bob", "password": PASSWORD})
+    for action in "/profile/forget/", "/logout/":
+        refused = tab.send("POST", action)
+        assert refused.status_code == 403 and "out of date" in refused.text
+    assert bob.rows() == before
+    assert "zebrafinch" not in tab.send("GET", "/saved/").text.lower()
 
 
 @pytest.mark.parametrize("elsewhere", ELSEWHERE)
 def test_no_redirect_leaves_the_site(owner, elsewhere):
     form = {"username": "bob", "password": PASSWORD, "next": elsewhere, "key": "freshness", "action": "less"}
-    answers = [Caller().send("POST", door, form) for door in DOORS[:2]]
+    answers = [Caller().send("POST", door, form) for door in DOORS]
     answers += [
         Caller(owner).send("POST", path, form) for path in ("/teach/", "/profile/learning/", "/logout/")
     ]
@@ -116,7 +163,7 @@ def test_the_welcome_link_rests_on_the_secret_key_and_signs_nobody_in_later(ada,
 
 def test_a_strangers_long_form_is_refused_unread(ada):
     form = {"words": "violin", "action": "more"} | {f"field{n}": n for n in range(10_000)}
-    for path in *DOORS, "/settings/restore/":
+    for path in *DOORS, APPS, "/settings/restore/":
         response = Caller().send("POST", path, form)
         assert response.status_code == 413 and not response.wsgi_request._read_started
     assert not Caller().send("POST", "/reader/api/0/edit-tag", form).wsgi_request._read_started

@@ -32,14 +32,11 @@ def test_a_deactivated_reader_is_shut_out(api):
     assert api.get("token").status_code == 401
 
 
-def test_guessing_is_throttled_and_no_guess_is_stored(api, client, settings):
+def test_a_wrong_password_is_refused_and_never_stored(api, client):
     assert log_in(client, "bob\0", api.password).status_code == 401
-    for _ in range(settings.AXES_FAILURE_LIMIT - 1):
-        assert log_in(client, "ada", "correct-horse-battery").status_code == 401  # the account's own
-    log_in(client, "ada", "")
-    assert log_in(client, "ada", api.password).status_code == 429
-    assert "horse" not in str(list(AccessAttempt.objects.values()))
-    assert api.get("token").status_code == 200
+    for wrong in "", "correct-horse-battery":  # the account's own
+        assert log_in(client, "ada", wrong).status_code == 401
+    assert not AccessAttempt.objects.exists()
 
 
 @pytest.mark.parametrize("call", CALLS)
