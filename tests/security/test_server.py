@@ -85,10 +85,11 @@ def test_another_host_name_is_refused_and_errors_tell_nothing(ask, signed_in):
 
 def test_behind_a_proxy_a_guesser_cannot_choose_their_address(ask, settings):
     def attempt(chain):
-        return ask("/accounts/ClientLogin", "Email=eve&Passwd=x", FORM | {"X-Forwarded-For": chain}).status
+        csrf = {"Cookie": f"csrftoken={'t' * 32}", "X-CSRFToken": "t" * 32, "Origin": PUBLIC}
+        return ask("/login/", "username=eve&password=x", FORM | csrf | {"X-Forwarded-For": chain}).status
 
     answers = [attempt(f"127.1.0.{n}, 127.0.0.7") for n in range(settings.AXES_FAILURE_LIMIT + 1)]
-    assert (answers[0], answers[-1], attempt("127.0.0.8")) == (401, 429, 401)
+    assert (answers[0], answers[-1], attempt("127.0.0.8")) == (200, 429, 200)
 
 
 @pytest.mark.parametrize("charset", ["charset=hex", "charset=idna", "charset=utf-7", "charset*=hex''%41"])
