@@ -11,6 +11,8 @@ LATEST = timedelta(hours=6)
 LONGEST_WAIT = timedelta(days=1)  # for a cache lifetime, and after errors
 LONGEST_RETRY_AFTER = timedelta(days=7)
 TRUST_VALIDATORS = timedelta(days=3)  # some servers answer 304 for ever
+RECONNECT = timedelta(minutes=2)  # after no answer, unless the publisher is known to be at fault
+CLOCK_SLACK = timedelta(minutes=2)  # a stored time further ahead than this shows that the clock was set back
 
 
 def after_success(
@@ -28,6 +30,14 @@ def after_failure(now: datetime, failures: int, headers: Mapping[str, str]) -> d
     retry_after = headers.get("Retry-After", "").strip()
     asked = _seconds(retry_after) or _until(retry_after, now, headers)
     return now + max(back_off, min(asked, LONGEST_RETRY_AFTER))
+
+
+def after_no_answer(now: datetime, failures: int) -> datetime:
+    """`failures` counts those in a row while the network was up.
+
+    The first is retried soon too, as the network may have returned just after it.
+    """
+    return now + RECONNECT if failures <= 1 else after_failure(now, failures - 1, {})
 
 
 def _lifetime(now: datetime, headers: Mapping[str, str]) -> timedelta:

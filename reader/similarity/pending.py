@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from explain.learn import EVENT_WEIGHTS
 from reader.errors import Refusal
+from reader.feeds.schedule import CLOCK_SLACK
 from reader.models import Article, Copy, Event, Feed
 from reader.models.embeddings import Embedding, Encoder
 from reader.similarity import model, vectors
@@ -28,7 +29,9 @@ def embed_some() -> None:
     revisions = {str(feed): revision for feed, revision in Feed.objects.values_list("pk", "revision")}
     changed = [feed for feed, revision in revisions.items() if revision != encoder.settled.get(feed)]
     row, now = Encoder.objects.filter(name=name), timezone.now()
-    if not changed or not row.filter(due_at__lte=now).update(due_at=now + LEASE):
+    # Further off than any lease or wait, it was set while the clock was ahead.
+    due = Q(due_at__lte=now) | Q(due_at__gt=now + max(LEASE, _wait(encoder.failures)) + CLOCK_SLACK)
+    if not changed or not row.filter(due).update(due_at=now + LEASE):
         return
     try:
         if pending := _pending(changed):
@@ -39,10 +42,14 @@ def embed_some() -> None:
                 spent.delete()
             row.update(settled=revisions)
     except Refusal as refusal:
-        wait = min(FIRST_WAIT * 2 ** min(encoder.failures, 10), LONGEST_WAIT)
+        wait = _wait(encoder.failures + 1)
         row.update(due_at=timezone.now() + wait, failures=F("failures") + 1, error=str(refusal))
     else:
         row.update(due_at=timezone.now(), failures=0, error="")
+
+
+def _wait(failures: int) -> timedelta:
+    return min(FIRST_WAIT * 2 ** min(failures - 1, 10), LONGEST_WAIT)
 
 
 def _taught() -> Exists:

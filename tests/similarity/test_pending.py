@@ -109,6 +109,13 @@ def test_a_run_leaves_the_work_to_one_under_way_until_its_lease_ends(on, user, i
     assert len(embedded()) == 18
 
 
+@pytest.mark.parametrize("ahead", [timedelta(minutes=30), timedelta(days=3650)])
+def test_reading_goes_on_after_the_clock_is_set_back(on, ids, ahead):
+    Encoder.objects.create(pk=1, name=model.DEFAULT, due_at=timezone.now() + ahead)
+    embed_pending()
+    assert len(embedded()) == 18
+
+
 def test_another_model_reads_everything_again(folder, ids, settings):
     embed_pending()
     last = max(Embedding.objects.values_list("made", flat=True))
