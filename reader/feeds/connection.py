@@ -22,8 +22,8 @@ from reader.feeds.address import credentials, origin, without_credentials
 MAX_SILENCE = 15.0
 
 
-class Unreachable(Refusal):
-    """The server gave no answer."""
+class Unreachable(guard.NoAnswer):
+    """The host exists, but does not answer on this port or in this protocol."""
 
 
 @contextmanager
@@ -72,7 +72,7 @@ def in_plain_words(host: str) -> Iterator[None]:
     except (TimeoutError, exceptions.TimeoutError):
         raise Unreachable(f"{host} took too long to answer.") from None
     except ssl.SSLCertVerificationError as error:
-        raise Refusal(
+        raise guard.NoAnswer(
             f"The certificate of {host} is not trusted: {error.verify_message.rstrip('.')}."
         ) from None
     except (ssl.SSLError, exceptions.SSLError):
@@ -81,7 +81,9 @@ def in_plain_words(host: str) -> Iterator[None]:
         raise Unreachable(f"{host} refused the connection.") from None
     except ValueError:
         raise Refusal("The address, or one that it redirects to, is not valid.") from None
-    except (HTTPException, exceptions.HTTPError, ConnectionError):
+    except ConnectionError:
+        raise guard.NoAnswer(f"The answer from {host} was cut short or garbled.") from None
+    except (HTTPException, exceptions.HTTPError):
         raise Refusal(f"The answer from {host} was cut short or garbled.") from None
     except OSError:
         raise Unreachable(f"{host} could not be reached.") from None

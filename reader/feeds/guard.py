@@ -18,6 +18,13 @@ _SPECIAL = [
 ]
 
 
+class NoAnswer(Refusal):
+    """No publisher was heard from, so the fault may lie with this machine's network.
+
+    That includes a forbidden address and an untrusted certificate, which a hotel's sign-in page causes.
+    """
+
+
 def allows(networks: str, address: str) -> bool:
     """`networks` is a comma-separated list of `public` and CIDR ranges."""
     ip = ip_address(address)
@@ -31,10 +38,10 @@ def connect(host: str, port: int, networks: str, deadline: float) -> socket.sock
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (socket.gaierror, UnicodeError):
-        raise Refusal(f"No server called {host} was found.") from None
+        raise NoAnswer(f"No server called {host} was found.") from None
     addresses = [str(info[4][0]) for info in found if allows(networks, str(info[4][0]))]
     if not addresses:
-        raise Refusal(f"{host} is outside the networks that {SETTING} allows.")
+        raise NoAnswer(f"{host} is outside the networks that {SETTING} allows.")
 
     def dial(address: str, patience: float) -> socket.socket:
         return socket.create_connection(

@@ -1,4 +1,7 @@
-"""Keeps two refreshes from fetching the same feeds. Only politeness rests on this: see store.Overtaken."""
+"""Which feeds are due, and the leases that keep two refreshes from fetching the same ones.
+
+Only politeness rests on a lease: see store.Overtaken.
+"""
 
 import secrets
 from datetime import datetime, timedelta
@@ -8,6 +11,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from reader.feeds.schedule import CLOCK_SLACK, LONGEST_RETRY_AFTER, LONGEST_WAIT
 from reader.ingest import sql
 from reader.models import Feed, Subscription
 
@@ -22,7 +26,38 @@ def wanted(feeds: QuerySet[Feed]) -> QuerySet[Feed]:
 
 def due() -> QuerySet[Feed]:
     now = timezone.now()
-    return Feed.objects.filter(Q(leased_until=None) | Q(leased_until__lt=now), next_fetch_at__lte=now)
+    return Feed.objects.filter(free(now), next_fetch_at__lte=now)
+
+
+def free(now: datetime) -> Q:
+    return Q(leased_until=None) | Q(leased_until__lt=now)
+
+
+def misdated(now: datetime) -> Q:
+    """Feeds with a time that can only have been written while the clock was ahead of `now`."""
+    now += CLOCK_SLACK
+    return Q(next_fetch_at__isnull=False) & (
+        Q(fetched_at__gt=now)
+        | Q(leased_until__gt=now + LEASE)
+        | Q(next_fetch_at__gt=now, fetched_at=None)
+        | Q(next_fetch_at__gt=now + LONGEST_WAIT, error="")
+        | Q(next_fetch_at__gt=now + LONGEST_RETRY_AFTER)
+    )
+
+
+def correct_for_clock() -> None:
+    """After the clock was set back, make the feeds due that would otherwise wait for it to catch up."""
+    if not Feed.objects.filter(misdated(timezone.now())).exists():  # looking first takes no write lock
+        return
+    with transaction.atomic():
+        now = timezone.now()
+        feeds = Feed.objects.filter(misdated(now)).order_by("pk").select_for_update(no_key=True)
+        for pk, error, last, planned in list(feeds.values_list("pk", "error", "fetched_at", "next_fetch_at")):
+            columns = {"fetched_at": last and min(last, now), "next_fetch_at": now, "leased_until": None}
+            if error and last and planned and planned - last <= LONGEST_RETRY_AFTER:
+                # The wait after an error may be a Retry-After, so it keeps its length.
+                columns["next_fetch_at"] = min(last, now) + (planned - last)
+            sql.update(Feed, columns, id=pk)
 
 
 class Lease:
@@ -40,7 +75,7 @@ class Lease:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._save()
+        self.save()
         self._hold(self._held, None)  # whatever an interruption has left
 
     def release(self, feed: Feed, columns: dict[str, Any]) -> None:
@@ -50,13 +85,13 @@ class Lease:
     def keep(self) -> None:
         """Call this every second or so."""
         now = timezone.now()
-        if self._released and now - self._saved_at > BATCH:
-            self._save()
-        if now - self._held_at > LEASE / 3:
+        if self._released and abs(now - self._saved_at) > BATCH:
+            self.save()
+        if abs(now - self._held_at) > LEASE / 3:
             self._hold(self._held, now + LEASE)
 
     @transaction.atomic
-    def _save(self) -> None:
+    def save(self) -> None:
         self._saved_at = timezone.now()
         for pk, columns in sorted(self._released.items()):  # locked in one order, like the claims
             sql.update(Feed, columns, id=pk, lease=self._token)

@@ -5,7 +5,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -20,7 +20,8 @@ from django.utils import timezone
 from reader.errors import Refusal
 from reader.feeds.entries import hash64
 from reader.feeds.fetch import Response
-from reader.ingest import leases, visit
+from reader.feeds.guard import NoAnswer
+from reader.ingest import leases, network, visit
 from reader.ingest.children import Children
 from reader.ingest.moves import follow_move, is_empty
 from reader.ingest.prepare import prepare
@@ -44,6 +45,7 @@ class Outcome:
     edited: int = 0
     left: int = 0  # still due when time ran out
     failed: list[tuple[Feed, str]] = field(default_factory=list)
+    offline: bool = False  # the network seems to be down
 
 
 def refresh(
@@ -55,6 +57,7 @@ def refresh(
 
     Once `seconds` have passed, a feed that finishes makes way for no other.
     """
+    leases.correct_for_clock()
     feeds = leases.wanted(leases.due() if feeds is None else feeds)
     outcome = Outcome()
     if feeds.exists():
@@ -67,6 +70,7 @@ def refresh(
                 outcome.checked += 1
                 if progress:
                     progress(outcome.checked, len(lease.feeds))
+            run.release_unanswered()
         outcome.left = len(lease.feeds) - outcome.checked
     group_stories()
     return outcome
@@ -76,6 +80,7 @@ class _Run:
     def __init__(self, lease: leases.Lease, children: Children, outcome: Outcome) -> None:
         self.lease, self.children, self.outcome = lease, children, outcome
         self.threads = ThreadPoolExecutor(AT_ONCE, "fetch")
+        self.unanswered: list[tuple[Feed, str]] = []
 
     def close(self) -> None:
         self.threads.shutdown(wait=False)
@@ -111,6 +116,25 @@ class _Run:
             else:
                 start().add_done_callback(partial(resume, steps))
 
+    def release_unanswered(self) -> None:
+        """These come last, as their next check depends on whether other feeds got an answer."""
+        if self.unanswered:
+            self.outcome.offline = offline = self._offline([feed for feed, _ in self.unanswered])
+            self.outcome.failed += self.unanswered
+            for feed, error in self.unanswered:
+                self.lease.release(feed, visit.no_answer(feed, error, timezone.now(), offline=offline))
+
+    def _offline(self, unanswered: list[Feed]) -> bool:
+        self.lease.save()
+        if network.most_publishers_fail(unanswered):
+            return True
+        if self.outcome.checked > len(unanswered):
+            return False
+        trial = self.threads.submit(network.any_answers, network.feeds_to_try(unanswered))
+        while not wait([trial], timeout=1).done:
+            self.lease.keep()
+        return not trial.result()
+
     def _steps(self, feed: Feed) -> Steps:
         try:
             download = yield partial(self.threads.submit, visit.download, feed, timezone.now())
@@ -126,6 +150,8 @@ class _Run:
             pass  # its last reader has just left
         except OperationalError:
             raise  # the database's trouble, such as a full disk, is not the feed's
+        except NoAnswer as refusal:
+            self.unanswered.append((feed, str(refusal)))
         except Refusal as refusal:
             self._fail(feed, refusal)
         except Exception:

@@ -1,22 +1,28 @@
 """One look at a feed: what to ask its server, and what to note of the answer."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
+from django.db.models import Q
 
 from reader.errors import Refusal
 from reader.feeds import schedule
 from reader.feeds.fetch import Declined, Response, fetch
 from reader.models import Feed
 
+TRIED_OFFLINE = Q(failures=0, fetched_at__isnull=False) & ~Q(error="")  # as `no_answer` leaves a feed
+
 
 def download(feed: Feed, now: datetime) -> Response:
-    validators = {}
-    if feed.downloaded_at and now - feed.downloaded_at < schedule.TRUST_VALIDATORS:
-        validators = {"If-None-Match": feed.etag, "If-Modified-Since": feed.last_modified}
-    headers = {name: value for name, value in validators.items() if value}
-    return fetch(feed.url, settings.FETCH_NETWORKS, headers=headers)
+    return fetch(feed.url, settings.FETCH_NETWORKS, headers=validators(feed, now))
+
+
+def validators(feed: Feed, now: datetime) -> dict[str, str]:
+    if not (feed.downloaded_at and timedelta() <= now - feed.downloaded_at < schedule.TRUST_VALIDATORS):
+        return {}
+    headers = {"If-None-Match": feed.etag, "If-Modified-Since": feed.last_modified}
+    return {name: value for name, value in headers.items() if value}
 
 
 def success(feed: Feed, response: Response, now: datetime) -> dict[str, Any]:
@@ -41,6 +47,17 @@ def failure(feed: Feed, refusal: Refusal, now: datetime) -> dict[str, Any]:
         "next_fetch_at": None if status == 410 else schedule.after_failure(now, feed.failures + 1, headers),
         "failures": feed.failures + 1,
         "error": str(refusal),
+    }
+
+
+def no_answer(feed: Feed, error: str, now: datetime, *, offline: bool) -> dict[str, Any]:
+    """The feed's new columns. Nothing counts against a publisher while the network is down."""
+    failures = 0 if offline else feed.failures + 1
+    return {
+        "fetched_at": now,
+        "next_fetch_at": schedule.after_no_answer(now, failures),
+        "failures": failures,
+        "error": error,
     }
 
 

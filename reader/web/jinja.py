@@ -11,6 +11,7 @@ from django.http import HttpRequest
 from django.middleware.csrf import get_token
 from django.utils import timezone
 
+from reader.ingest import condition
 from reader.shelf import sentences, wording
 from reader.shelf.keys import is_feature
 from reader.web.images import proxied
@@ -22,6 +23,7 @@ def environment(**options: Any) -> jinja2.Environment:
     env.globals |= {
         "address": address,
         "favicon": lambda site: "/".join([*site.split("/")[:3], "favicon.ico"]),
+        "fetching": condition.of_reader,
         "get_messages": get_messages,
         "this_page": this_page,
         "proxied": proxied,

@@ -26,18 +26,22 @@ def create_server(application: Any, *, threads: int, **options: Any) -> Any:
 
 
 class _Lanes(ThreadedTaskDispatcher):
-    """Images queue for threads of their own, so that slow publishers hold up nothing but other images."""
+    """Images queue for threads of their own, so that slow publishers hold up nothing but other images.
+
+    So does /health/, which must answer while every page waits for the database's write lock.
+    """
 
     def __init__(self, threads: int) -> None:
         super().__init__()
         self.set_thread_count(threads)
-        self.images = ThreadedTaskDispatcher()
-        self.images.set_thread_count(IMAGE_THREADS)
+        self.lanes = {"image": ThreadedTaskDispatcher(), "health": ThreadedTaskDispatcher()}
+        self.lanes["image"].set_thread_count(IMAGE_THREADS)
+        self.lanes["health"].set_thread_count(1)
 
     def add_task(self, task: Any) -> None:
         path = getattr(task.requests[0], "path", "")  # a garbled request has none
-        if path.lstrip("/").startswith("image/"):
-            self.images.add_task(task)
+        if lane := self.lanes.get(path.lstrip("/").partition("/")[0]):
+            lane.add_task(task)
         else:
             super().add_task(task)
 

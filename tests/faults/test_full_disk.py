@@ -20,6 +20,7 @@ def test_reading_goes_on_writes_are_refused_and_nothing_is_lost(tmp_path, site):
 
         most = resource.prlimit(server.pid, resource.RLIMIT_FSIZE)[1]
         resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (4096, most))
+        assert ada.get("/health/").json()["database"] == "full"
         for refused in (ada.save(second), ada.less("kw:comet"), ada.press("/feeds/refresh/")):
             assert refused.status_code == 503 and "nothing was changed" in refused.text
         with closing(sqlite3.connect(tmp_path / "data/whyshelf.sqlite3")) as database, database:
@@ -29,6 +30,7 @@ def test_reading_goes_on_writes_are_refused_and_nothing_is_lost(tmp_path, site):
             ada.page(path)
 
         resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (most, most))
+        assert ada.get("/health/").json()["database"] == "ok"
         assert ada.save(second).ok and sorted(ada.cards("/saved/")) == sorted([first, second])
         assert "Counts 0.5 times" in ada.page("/profile/")
         papers.publish()

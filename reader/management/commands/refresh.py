@@ -21,12 +21,15 @@ class Command(base.Command):
         users = User.objects.filter(username=options["user"]) if options["user"] else User.objects.all()
         if options["user"] and not users:
             raise Refusal(f"There is no user called {options['user']}.")
+        leases.correct_for_clock()  # before asking what is due
         feeds = Feed.objects.all() if options["all"] else leases.due()
         outcome = refresh(
             feeds.filter(pk__in=Subscription.objects.filter(user__in=users).values("feed")), self.progress
         )
         for feed, error in outcome.failed:
             self.note(f"{feed.address}: {error}")
+        if outcome.offline:
+            self.note("The network seems to be down. Feeds that gave no answer are due again in two minutes.")
         for user in users.filter(shelf__explained_version__lt=F("shelf__version")):
             from reader.shelf.build import bring_up_to_date  # which loads numpy
 

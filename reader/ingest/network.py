@@ -1,0 +1,60 @@
+"""Tells a publisher that gives no answer from a network that is down."""
+
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.utils import timezone
+
+from reader.errors import Refusal
+from reader.feeds import schedule
+from reader.feeds.fetch import fetch
+from reader.feeds.guard import NoAnswer
+from reader.ingest import leases, visit
+from reader.models import Feed
+
+LATELY = schedule.TRUST_VALIDATORS + 2 * schedule.LONGEST_WAIT  # a working feed is downloaded more often
+TRIES, SECONDS = 2, 10
+
+
+def most_publishers_fail(unanswered: list[Feed]) -> bool:
+    """Of those that worked lately. Then a feed that still answers is probably on the local network."""
+    feeds = leases.wanted(Feed.objects.filter(downloaded_at__gt=timezone.now() - LATELY))
+    failed = {feed.pk for feed in unanswered}
+    rows = list(feeds.values_list("pk", "url", "error"))
+    working = _publishers(url for pk, url, error in rows if not error and pk not in failed)
+    return 2 * len(working) < len(_publishers(url for _, url, _ in rows))
+
+
+def feeds_to_try(unanswered: list[Feed]) -> list[Feed]:
+    """Working feeds with which to test the network: other publishers' first, and those due soonest."""
+    failed, suspects = {feed.pk for feed in unanswered}, _publishers(feed.url for feed in unanswered)
+    working = leases.wanted(Feed.objects.filter(error="", downloaded_at__isnull=False))
+    chosen: dict[str, int] = {}
+    for pk, url in working.order_by("next_fetch_at").values_list("pk", "url"):
+        if pk not in failed:
+            chosen.setdefault(_publisher(url), pk)
+    best = [chosen[publisher] for publisher in sorted(chosen, key=suspects.__contains__)[:TRIES]]
+    return sorted(Feed.objects.filter(pk__in=best), key=lambda feed: best.index(feed.pk))
+
+
+def any_answers(feeds: list[Feed]) -> bool:
+    """Uses no database, and keeps nothing of the answer."""
+    for feed in feeds:
+        try:
+            headers = visit.validators(feed, timezone.now())
+            fetch(feed.url, settings.FETCH_NETWORKS, headers=headers, max_bytes=0, seconds=SECONDS)
+        except NoAnswer:
+            continue
+        except Refusal:
+            pass  # an error status, or a body, is an answer too
+        return True
+    return False
+
+
+def _publisher(url: str) -> str:
+    return urlsplit(url).netloc.rpartition("@")[2].lower()
+
+
+def _publishers(urls: Iterable[str]) -> set[str]:
+    return set(map(_publisher, urls))
