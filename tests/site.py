@@ -36,6 +36,8 @@ class Site:
                 self.end_headers()
                 return self.wfile.write(body)
 
+            do_HEAD = do_GET
+
             def log_message(self, *args):
                 pass
 

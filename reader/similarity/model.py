@@ -1,7 +1,9 @@
-"""The sentence model: finding it, downloading it once, and turning an article into a vector."""
+"""The sentence model: finding it, downloading it, and turning an article into a vector."""
 
 import hashlib
 import os
+import shutil
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from reader.errors import Refusal
 DEFAULT = "Xenova/all-MiniLM-L6-v2"  # docs/ranking.md says why
 TOKENIZER = "tokenizer.json"
 WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # best first
+CHECKSUMS = "SHA256SUMS"  # of the files as they were downloaded
 TOKENS, CHARACTERS = 64, 1000
 
 # Both libraries report to their makers unless these are set before they are imported.
@@ -35,8 +38,7 @@ class Model:
         options.intra_op_num_threads = 1  # the other cores are for pages
         self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
-        with weights.open("rb") as file:
-            self.digest = hashlib.file_digest(file, "sha256").hexdigest()
+        self.digest = _sha256(weights)
         self.width = len(self.embed("A first try", ""))
 
     def embed(self, title: str, summary: str) -> np.ndarray:
@@ -59,12 +61,19 @@ def chosen() -> str | None:
 @lru_cache(1)
 def load(name: str) -> Model:
     folder = Path(name).expanduser()
-    if not folder.is_dir():
-        if name.startswith((".", "~")) or folder.is_absolute():
-            raise Refusal(f"There is no folder {name}.")
-        folder = settings.DATA_DIR / "models" / name.replace("/", "--")
-        if not _weights(folder):
-            _download(name, folder)
+    if folder.is_dir():  # the user's own, which is only ever read
+        return _open(folder)
+    if name.startswith((".", "~")) or folder.is_absolute():
+        raise Refusal(f"There is no folder {name}.")
+    folder = settings.DATA_DIR / "models" / name.replace("/", "--")
+    with suppress(Refusal, OSError):
+        if _unchanged(folder):
+            return _open(folder)
+    _download(name, folder)
+    return _open(folder)
+
+
+def _open(folder: Path) -> Model:
     if not (weights := _weights(folder)) or not (folder / TOKENIZER).is_file():
         raise Refusal(f"The folder {folder} needs a {TOKENIZER} and a model.onnx.")
     try:
@@ -77,16 +86,34 @@ def _weights(folder: Path) -> Path | None:
     return next((folder / file for file in WEIGHTS if (folder / file).is_file()), None)
 
 
+def _unchanged(folder: Path) -> bool:
+    """Damaged weights may still load. Without checksums, loading is the only test."""
+    return not (folder / CHECKSUMS).exists() or (folder / CHECKSUMS).read_bytes() == _checksums(folder)
+
+
+def _checksums(folder: Path) -> bytes:
+    files = [file for file in (TOKENIZER, *WEIGHTS) if (folder / file).is_file()]
+    return "".join(f"{_sha256(folder / file)}  {file}\n" for file in files).encode()
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def _download(name: str, folder: Path) -> None:
+    """The client replaces a file only once the new one is whole."""
     from huggingface_hub import HfApi
 
     hub = HfApi()
     try:
         files = hub.list_repo_files(name)
-        weights = [file for file in WEIGHTS if file in files][:1]
-        # The weights come last, so a folder that has them is complete.
-        for file in [TOKENIZER, *weights] if weights else []:
-            hub.hf_hub_download(name, file, local_dir=folder)
+        if weights := next((file for file in WEIGHTS if file in files), None):
+            for file in (TOKENIZER, weights):
+                # Forced, or the client would trust the damaged file, or a copy in its own cache.
+                hub.hf_hub_download(name, file, local_dir=folder, force_download=True)
+            (folder / CHECKSUMS).write_bytes(_checksums(folder))
+            shutil.rmtree(folder / ".cache", ignore_errors=True)  # where a killed download leaves its part
     except Exception as error:  # the client lets its HTTP library's errors through
         raise Refusal(f"{name} could not be downloaded ({_cause(error)}).") from error
     if not weights:
