@@ -31,12 +31,18 @@ class Children:
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(COUNT, "child")
         self._processes: dict[int, subprocess.Popen[bytes]] = {}  # one for each thread
+        self._closed = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._threads.shutdown(cancel_futures=True)
+        """Jobs that are still running are cut off, since nobody will read their results."""
+        self._closed = True
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for process in list(self._processes.values()):
+            process.kill()
+        self._threads.shutdown()
         for process in self._processes.values():
             _end(process)
 
@@ -46,6 +52,8 @@ class Children:
     def _call(self, function: Callable[..., T], args: tuple[Any, ...]) -> T:
         thread = threading.get_ident()
         process = self._processes[thread] = self._processes.get(thread) or _start()
+        if self._closed:  # it may have started too late to be killed with the others
+            process.kill()
         assert process.stdin and process.stdout
         try:
             pickle.dump((function, args, MAX_SECONDS), process.stdin)
@@ -65,6 +73,7 @@ def _start() -> subprocess.Popen[bytes]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        start_new_session=True,  # Ctrl-C is for the parent, even while a child is starting
     )
 
 
@@ -74,7 +83,6 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 
 
 def _serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     gc.set_threshold(50_000)  # parsing makes many objects and few cycles
     jobs, results, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr

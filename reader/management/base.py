@@ -1,4 +1,4 @@
-"""What every command shares: the reader it acts for, and errors as one line."""
+"""What every command shares: the reader it acts for, errors as one line, and Ctrl-C."""
 
 from typing import Any, NoReturn
 
@@ -6,6 +6,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError
 
 from reader.errors import Refusal
+from reader.management.interrupt import ending_on_ctrl_c
 from reader.models import User
 
 
@@ -16,6 +17,10 @@ def printable(text: str) -> str:
 
 class Command(BaseCommand):
     requires_system_checks: list[str] = []  # they import every page, which triples the start-up time
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        with ending_on_ctrl_c():
+            super().run_from_argv(argv)
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:

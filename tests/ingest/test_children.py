@@ -8,6 +8,7 @@ import pytest
 from reader.errors import Refusal
 from reader.ingest import children
 from reader.ingest.children import Children
+from tests.installation import eventually
 
 
 def test_a_job_that_overruns_or_breaks_fails_alone(monkeypatch):
@@ -22,6 +23,13 @@ def test_a_job_that_overruns_or_breaks_fails_alone(monkeypatch):
         assert fine.result() != os.getpid()
     with pytest.raises(ProcessLookupError):
         os.kill(fine.result(), 0)
+
+
+def test_leaving_cuts_off_a_job_that_is_running():
+    with Children() as pool:
+        job = pool.submit(time.sleep, 30)
+        eventually(job.running)
+    assert isinstance(job.exception(), Refusal)
 
 
 def test_children_end_with_a_killed_parent():

@@ -1,4 +1,3 @@
-import os
 import signal
 import threading
 from typing import Any
@@ -10,7 +9,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from reader.errors import Refusal
-from reader.management import base
+from reader.management import base, interrupt
 from reader.memory import share_one_heap
 from reader.models import User
 from reader.web.server import create_server
@@ -52,7 +51,7 @@ class Command(base.Command):
             threading.Thread(target=start_worker_and_beat, daemon=True).start()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         server.run()  # until interrupted; it lets the requests in hand finish
-        os._exit(0)  # rather than wait for a task that is waiting for a slow publisher
+        interrupt.exit_now()
 
 
 def _listen(host: str, port: int) -> Any:

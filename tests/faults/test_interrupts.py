@@ -1,0 +1,113 @@
+"""Ctrl-C, sent as a terminal sends it: to the command's whole process group."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pytest
+from django.db import transaction
+
+from reader.ingest.subscriptions import subscribe
+from reader.models import Article, Feed
+from tests.faults.checks import assert_stored_once
+from tests.installation import eventually
+from tests.site import Site, rss
+
+
+@pytest.fixture(autouse=True)
+def in_the_foreground():
+    """Tests that run as a background job ignore SIGINT, and their processes would inherit that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@contextmanager
+def interrupted(whyshelf, *args):
+    """Presses Ctrl-C when the block ends. Whatever the command waits for outlasts the wait for its end."""
+    with subprocess.Popen(
+        [*whyshelf.command, *args],
+        env=whyshelf.env,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as process:
+        try:
+            yield process
+            os.killpg(process.pid, signal.SIGINT)
+            assert (process.communicate(timeout=12)[1], process.returncode) == ("", 130)
+        finally:
+            process.kill()
+
+
+@pytest.fixture
+def hanging():
+    over = threading.Event()
+    with Site("127.0.0.2") as site:
+        site.url = site.publish("/f", lambda handler: over.wait(60))
+        yield site
+        over.set()
+
+
+def test_a_refresh_keeps_what_it_stored_and_leaves_the_rest_due(whyshelf, user, papers, hanging):
+    subscribe(user, hanging.url)
+    with interrupted(whyshelf, "refresh"):
+        eventually(lambda: hanging.requests and Article.objects.count() == len(papers.titles))
+    assert_stored_once(papers)
+    hanging.publish("/f", rss({"title": "Late"}))
+    assert "checked: 1, failed: 0. New articles: 1." in whyshelf.run("refresh")
+
+
+def test_a_refresh_does_not_wait_for_its_parsers(whyshelf, user, site):
+    items = (
+        {"guid": str(n), "title": f"Tide {n}", "description": "<p>High water</p>" * 100} for n in range(5000)
+    )
+    subscribe(user, site.publish("/f", rss(*items)))
+    with interrupted(whyshelf, "refresh") as process:
+        eventually(
+            lambda: any(path.read_text() for path in Path(f"/proc/{process.pid}/task").glob("*/children"))
+        )
+    assert Feed.objects.values_list("error", "leased_until", "fetched_at").get() == ("", None, None)
+
+
+def test_add_feed_does_not_wait_for_a_publisher(whyshelf, hanging):
+    with interrupted(whyshelf, "add_feed", hanging.url):
+        eventually(lambda: hanging.requests)
+
+
+def test_a_command_does_not_wait_for_the_database(whyshelf, user, hanging):
+    subscribe(user, hanging.url)
+    with ExitStack() as writer, interrupted(whyshelf, "refresh"):
+        eventually(lambda: hanging.requests)
+        writer.enter_context(transaction.atomic())
+        Feed.objects.update(title="Locked")
+
+
+def test_ctrl_c_inside_a_function_that_sqlite_calls_is_not_taken_for_a_database_error(whyshelf):
+    whyshelf.command = [sys.executable, "-c", SQLITE_CALLS_PYTHON]
+    with interrupted(whyshelf) as process:
+        process.stderr.readline()
+
+
+SQLITE_CALLS_PYTHON = """
+import sqlite3, sys, time
+from reader.management.interrupt import ending_on_ctrl_c
+database = sqlite3.connect(":memory:")
+database.create_function("slow", 0, lambda: print(file=sys.stderr) or time.sleep(60))
+with ending_on_ctrl_c():
+    database.execute("SELECT slow()")
+"""
+
+
+@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 0)])
+def test_serve_ends_quietly(whyshelf, user, hanging, sent, status):
+    subscribe(user, hanging.url)
+    with whyshelf.serving() as server:
+        eventually(lambda: hanging.requests)
+        server.send_signal(sent)
+        assert server.wait(12) == status
+    assert "Traceback" not in server.log.read_text()
