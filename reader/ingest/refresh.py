@@ -4,12 +4,11 @@ import logging
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import partial
-from queue import Empty, SimpleQueue
+from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -24,7 +23,7 @@ from reader.feeds.guard import NoAnswer
 from reader.ingest import leases, network, visit
 from reader.ingest.children import Children
 from reader.ingest.moves import follow_move, is_empty
-from reader.ingest.prepare import prepare
+from reader.ingest.prepare import Prepared, prepare
 from reader.ingest.store import Overtaken, known, store
 from reader.ingest.stories import group_stories
 from reader.models import Feed
@@ -33,9 +32,6 @@ AT_ONCE = 16  # feeds between request and storage, which bounds memory
 PER_HOST = 2
 
 log = logging.getLogger(__name__)
-
-# One feed's work. It yields the way to start each slow part, and is sent that part's future once it is done.
-Steps = Generator[Callable[[], Future[Any]], Any, None]
 
 
 @dataclass
@@ -66,55 +62,50 @@ def refresh(
             Children() as children,
             closing(_Run(lease, children, outcome)) as run,
         ):
-            for _ in run.finishing(time.monotonic() + seconds):
-                outcome.checked += 1
-                if progress:
-                    progress(outcome.checked, len(lease.feeds))
+            run.fetch_all(time.monotonic() + seconds, progress)
             run.release_unanswered()
         outcome.left = len(lease.feeds) - outcome.checked
     group_stories()
     return outcome
 
 
+@dataclass(eq=False)
+class _Job:
+    """One feed on its way: first downloaded and then, if it has changed, parsed."""
+
+    feed: Feed
+    now: datetime  # when its present step began
+    response: Response | None = None  # once it is downloaded
+    was_empty: bool = False
+
+
 class _Run:
     def __init__(self, lease: leases.Lease, children: Children, outcome: Outcome) -> None:
         self.lease, self.children, self.outcome = lease, children, outcome
         self.threads = ThreadPoolExecutor(AT_ONCE, "fetch")
+        self.busy: dict[Future[Any], _Job] = {}  # by the step that each waits for
         self.unanswered: list[tuple[Feed, str]] = []
 
     def close(self) -> None:
         self.threads.shutdown(wait=False)
 
-    def finishing(self, deadline: float) -> Iterator[None]:
-        """Do the work, yielding as each feed is finished."""
+    def fetch_all(self, deadline: float, progress: Callable[[int, int], None] | None) -> None:
         waiting: dict[str | None, deque[Feed]] = {}
         for feed in self.lease.feeds:
-            waiting.setdefault(urlsplit(feed.url).hostname, deque()).append(feed)
+            waiting.setdefault(_host(feed), deque()).append(feed)
         turns = deque([*waiting] * PER_HOST)  # a host gets its turn back when its feed is finished
-        hosts: dict[Steps, str | None] = {}  # of the feeds under way
-        ready: SimpleQueue[tuple[Steps, Future[Any] | None]] = SimpleQueue()
-
-        def resume(steps: Steps, done: Future[Any] | None) -> None:
-            ready.put((steps, done))
-
-        while turns or hosts:
-            while turns and len(hosts) < AT_ONCE:
-                if waiting[host := turns.popleft()]:
-                    hosts[steps := self._steps(waiting[host].popleft())] = host
-                    resume(steps, None)
+        while turns or self.busy:
+            while turns and len(self.busy) < AT_ONCE:
+                if feeds := waiting[turns.popleft()]:
+                    self._download(feeds.popleft())
             self.lease.keep()
-            try:
-                steps, done = ready.get(block=bool(hosts), timeout=1)
-                start = steps.send(done)
-            except Empty:
-                continue
-            except StopIteration:
-                turns.append(hosts.pop(steps))
+            if finished := self._advance_one():
+                turns.append(_host(finished))
                 if time.monotonic() > deadline:
                     turns.clear()
-                yield
-            else:
-                start().add_done_callback(partial(resume, steps))
+                self.outcome.checked += 1
+                if progress:
+                    progress(self.outcome.checked, len(self.lease.feeds))
 
     def release_unanswered(self) -> None:
         """These come last, as their next check depends on whether other feeds got an answer."""
@@ -135,17 +126,19 @@ class _Run:
             self.lease.keep()
         return not trial.result()
 
-    def _steps(self, feed: Feed) -> Steps:
+    def _advance_one(self) -> Feed | None:
+        """Wait up to a second for a step to end, and act on it. Returns the feed if that finished it."""
+        done, _ = wait(self.busy, timeout=1, return_when=FIRST_COMPLETED)
+        if not done:
+            return None
+        step = next(step for step in self.busy if step in done)  # the oldest
+        job = self.busy.pop(step)
+        feed = job.feed
         try:
-            download = yield partial(self.threads.submit, visit.download, feed, timezone.now())
-            response = download.result()
-            was_empty = response.home != feed.url and is_empty(feed)
-            if response.status == 304 or hash64(response.body) == feed.digest:
-                self.lease.release(feed, visit.success(feed, response, timezone.now()))
+            if job.response is None:
+                self._downloaded(job, step.result())
             else:
-                yield from self._store(feed, response)
-            if response.home != feed.url:
-                follow_move(feed, response.home, was_empty)
+                self._parsed(job, job.response, step.result())
         except Feed.DoesNotExist:
             pass  # its last reader has just left
         except OperationalError:
@@ -157,26 +150,48 @@ class _Run:
         except Exception:
             log.exception("Feed %s could not be refreshed", feed.pk)
             self._fail(feed, Refusal("Whyshelf could not store this feed; the log has the details."))
+        return None if job in self.busy.values() else feed
 
-    def _store(self, feed: Feed, response: Response) -> Steps:
-        while True:
-            now = timezone.now()
-            file = (response.body, response.content_type, response.url)
-            parsing = yield partial(self.children.submit, prepare, *file, feed.language, known(feed), now)
-            prepared = parsing.result()
-            vars(feed).update(prepared.feed)
-            columns = visit.success(feed, response, now) | {
-                "digest": hash64(response.body),
-                "leased_until": None,
-            }
-            try:
-                self.outcome.new += store(feed, prepared, now, **columns)
-            except Overtaken:
-                feed.refresh_from_db(fields=["revision", "language"])
-            else:
-                self.outcome.edited += len(prepared.edited)
-                return
+    def _download(self, feed: Feed) -> None:
+        job = _Job(feed, timezone.now())
+        self.busy[self.threads.submit(visit.download, feed, job.now)] = job
+
+    def _downloaded(self, job: _Job, response: Response) -> None:
+        feed, job.response = job.feed, response
+        job.was_empty = response.home != feed.url and is_empty(feed)
+        if response.status == 304 or hash64(response.body) == feed.digest:
+            self.lease.release(feed, visit.success(feed, response, timezone.now()))
+            _follow_any_move(job, response)
+        else:
+            self._parse(job, response)
+
+    def _parse(self, job: _Job, response: Response) -> None:
+        feed, job.now = job.feed, timezone.now()
+        file = (response.body, response.content_type, response.url)
+        self.busy[self.children.submit(prepare, *file, feed.language, known(feed), job.now)] = job
+
+    def _parsed(self, job: _Job, response: Response, prepared: Prepared) -> None:
+        feed, now = job.feed, job.now
+        vars(feed).update(prepared.feed)
+        columns = visit.success(feed, response, now) | {"digest": hash64(response.body), "leased_until": None}
+        try:
+            self.outcome.new += store(feed, prepared, now, **columns)
+        except Overtaken:
+            feed.refresh_from_db(fields=["revision", "language"])
+            self._parse(job, response)
+        else:
+            self.outcome.edited += len(prepared.edited)
+            _follow_any_move(job, response)
 
     def _fail(self, feed: Feed, refusal: Refusal) -> None:
         self.outcome.failed.append((feed, str(refusal)))
         self.lease.release(feed, visit.failure(feed, refusal, timezone.now()))
+
+
+def _follow_any_move(job: _Job, response: Response) -> None:
+    if response.home != job.feed.url:
+        follow_move(job.feed, response.home, job.was_empty)
+
+
+def _host(feed: Feed) -> str | None:
+    return urlsplit(feed.url).hostname
