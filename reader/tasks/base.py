@@ -1,6 +1,8 @@
 import logging
 import threading
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import celery
@@ -21,13 +23,18 @@ class Task(celery.Task):
 
     at_once = 1
 
-    def __call__(self, *args: Any) -> None:
+    def __init__(self) -> None:
+        """Celery makes one instance of each task, and a worker calls its `run`."""
+        super().__init__()
+        self.run: Callable[..., None] = partial(self._run_in_turn, self.run)
+
+    def _run_in_turn(self, body: Callable[..., None], *args: Any) -> None:
         job = (self.name, *args)
         with _lock:
             _woken.add(job)
         while self._begin(job):
             try:
-                self.run(*args)
+                body(*args)
             except OperationalError as error:  # what was due stays due
                 log.error("The database failed in %s: %s", self.name, str(error).partition("\n")[0])
             finally:
