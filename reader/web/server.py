@@ -1,8 +1,15 @@
-"""Waitress, made to keep its threads for pages and its disk for readers."""
+"""Waitress, made to keep its threads for pages and its disk for readers.
+
+Waitress has no public way to choose a request's thread, or to refuse a body by its headers. WSGI middleware
+is too late for both: by then the request holds a thread, and its body is on the disk. So `_Lanes` and
+`_Parser` rest on waitress's internals, which is why pyproject.toml holds it to one minor version.
+"""
 
 import re
+from collections.abc import Iterable
 from copy import copy
 from typing import Any
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import waitress
 from django.conf import settings
@@ -18,11 +25,22 @@ IMAGE_THREADS = 8
 CONNECTIONS = 500  # an image holds one while it waits its turn
 
 
-def create_server(application: Any, *, threads: int, **options: Any) -> Any:
+def create_server(application: WSGIApplication, *, threads: int, **options: Any) -> Any:
     HTTPChannel.parser_class = _Parser
     return waitress.create_server(
-        application, _dispatcher=_Lanes(threads), connection_limit=CONNECTIONS, **options
+        _as_utf8(application), _dispatcher=_Lanes(threads), connection_limit=CONNECTIONS, **options
     )
+
+
+def _as_utf8(application: WSGIApplication) -> WSGIApplication:
+    """Django would decode a request with any codec that it names, even "hex". Ours are all UTF-8."""
+
+    def without_charset(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if kind := environ.get("CONTENT_TYPE"):
+            environ["CONTENT_TYPE"] = re.sub(r"(?i);(?!\s*boundary=)[^;]*", "", kind)
+        return application(environ, start_response)
+
+    return without_charset
 
 
 class _Lanes(ThreadedTaskDispatcher):
@@ -51,9 +69,6 @@ class _Parser(HTTPRequestParser):
 
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
-        if kind := self.headers.get("CONTENT_TYPE"):
-            # Django would decode the request with any codec that it names, even "hex". Ours are all UTF-8.
-            self.headers["CONTENT_TYPE"] = re.sub(r"(?i);(?!\s*boundary=)[^;]*", "", kind)
         form = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if (self.chunked or self.content_length > form) and not _signed_in(self.headers.get("COOKIE", "")):
             self.adj: Any = copy(self.adj)
