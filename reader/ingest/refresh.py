@@ -16,6 +16,7 @@ from django.db import OperationalError
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from reader import interrupt
 from reader.errors import Refusal
 from reader.feeds.entries import hash64
 from reader.feeds.fetch import Response
@@ -58,6 +59,7 @@ def refresh(
     outcome = Outcome()
     if feeds.exists():
         with (
+            interrupt.postponed(),
             leases.Lease(feeds) as lease,
             Children() as children,
             closing(_Run(lease, children, outcome)) as run,
@@ -98,6 +100,7 @@ class _Run:
             while turns and len(self.busy) < AT_ONCE:
                 if feeds := waiting[turns.popleft()]:
                     self._download(feeds.popleft())
+            interrupt.check()
             self.lease.keep()
             if finished := self._advance_one():
                 turns.append(_host(finished))
@@ -123,6 +126,7 @@ class _Run:
             return False
         trial = self.threads.submit(network.any_answers, network.feeds_to_try(unanswered))
         while not wait([trial], timeout=1).done:
+            interrupt.check()
             self.lease.keep()
         return not trial.result()
 

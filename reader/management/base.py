@@ -5,8 +5,8 @@ from typing import Any, NoReturn
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError
 
+from reader import interrupt
 from reader.errors import Refusal
-from reader.management.interrupt import ending_on_ctrl_c
 from reader.models import User
 
 
@@ -19,7 +19,7 @@ class Command(BaseCommand):
     requires_system_checks: list[str] = []  # they import every page, which triples the start-up time
 
     def run_from_argv(self, argv: list[str]) -> None:
-        with ending_on_ctrl_c():
+        with interrupt.ending_on_ctrl_c():
             super().run_from_argv(argv)
 
     def execute(self, *args: Any, **options: Any) -> str | None:
@@ -32,6 +32,8 @@ class Command(BaseCommand):
             unmigrated = "no such table" in cause or cause.startswith("relation")
             advice = "Run `whyshelf serve` or `whyshelf migrate` first." if unmigrated else ""
             raise CommandError(printable(f"The database says: {cause}. {advice}")) from error
+        finally:
+            interrupt.exit_if_pressed()  # before Django prints the error that it may have become
 
     def create_parser(self, *args: Any, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(*args, **kwargs)

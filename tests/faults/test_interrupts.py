@@ -1,5 +1,6 @@
 """Ctrl-C, sent as a terminal sends it: to the command's whole process group."""
 
+import json
 import os
 import signal
 import subprocess
@@ -87,20 +88,38 @@ def test_a_command_does_not_wait_for_the_database(whyshelf, user, hanging):
         Feed.objects.update(title="Locked")
 
 
-def test_ctrl_c_inside_a_function_that_sqlite_calls_is_not_taken_for_a_database_error(whyshelf):
-    whyshelf.command = [sys.executable, "-c", SQLITE_CALLS_PYTHON]
-    with interrupted(whyshelf) as process:
-        process.stderr.readline()
-
-
-SQLITE_CALLS_PYTHON = """
-import sqlite3, sys, time
-from reader.management.interrupt import ending_on_ctrl_c
-database = sqlite3.connect(":memory:")
-database.create_function("slow", 0, lambda: print(file=sys.stderr) or time.sleep(60))
-with ending_on_ctrl_c():
-    database.execute("SELECT slow()")
+def pressing_in(whyshelf, module, name, *args):
+    """Runs a command in which Ctrl-C comes as soon as the named function has first returned."""
+    script = f"""
+import django, os, pkgutil, signal
+os.environ["DJANGO_SETTINGS_MODULE"] = "reader.settings"
+django.setup()
+owner = pkgutil.resolve_name({module!r})
+real = owner.{name}
+def press(*args):
+    owner.{name} = real
+    result = real(*args)
+    signal.raise_signal(signal.SIGINT)
+    return result
+owner.{name} = press
+from reader.cli import main
+main()
 """
+    done = subprocess.run([sys.executable, "-c", script, *args], env=whyshelf.env, capture_output=True)
+    return done.returncode, done.stderr
+
+
+def test_ctrl_c_just_as_the_feeds_are_leased_leaves_them_due(whyshelf, papers):
+    assert pressing_in(whyshelf, "reader.ingest.leases:Lease", "__init__", "refresh") == (130, b"")
+    whyshelf.run("refresh")
+    assert_stored_once(papers)
+
+
+@pytest.mark.only_on("sqlite")
+def test_ctrl_c_inside_a_search_trigger_is_not_taken_for_a_database_error(whyshelf, tmp_path):
+    star = {"id": "1", "title": "Tides", "alternate": [{"href": "http://127.0.0.1:9/1"}]}
+    (stars := tmp_path / "starred.json").write_text(json.dumps({"items": [star]}))
+    assert pressing_in(whyshelf, "reader.search.spelling", "spaced", "import_starred", stars) == (130, b"")
 
 
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 0)])

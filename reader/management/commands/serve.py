@@ -8,8 +8,9 @@ from django.core.management.base import CommandParser
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from reader import interrupt
 from reader.errors import Refusal
-from reader.management import base, interrupt
+from reader.management import base
 from reader.memory import share_one_heap
 from reader.models import User
 from reader.web.server import create_server

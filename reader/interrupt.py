@@ -15,6 +15,16 @@ GRACE_SECONDS = 3  # to roll back, give back leases and delete drafts
 _pressed = False
 
 
+class _Thread(threading.local):
+    """Handlers run in the main thread, so a refresh in a worker's thread postpones nothing."""
+
+    postponing = False
+    owed = False
+
+
+_thread = _Thread()
+
+
 @contextmanager
 def ending_on_ctrl_c() -> Iterator[None]:
     """For the main thread of a process that runs one command."""
@@ -27,8 +37,29 @@ def ending_on_ctrl_c() -> Iterator[None]:
     try:
         yield
     finally:
-        if _pressed:  # whatever was raised: SQLite, for one, turns a KeyboardInterrupt into its own error
-            exit_now()
+        exit_if_pressed()
+
+
+@contextmanager
+def postponed() -> Iterator[None]:
+    """Raise KeyboardInterrupt only from `check` or at the end, so that it cannot break off a clean-up."""
+    _thread.postponing = True
+    try:
+        yield
+    finally:
+        _thread.postponing = False
+    check()
+
+
+def check() -> None:
+    if _thread.owed:
+        raise KeyboardInterrupt
+
+
+def exit_if_pressed() -> None:
+    """Call this whatever was raised: SQLite, for one, turns a KeyboardInterrupt into an error of its own."""
+    if _pressed:
+        exit_now()
 
 
 def exit_now() -> NoReturn:
@@ -40,8 +71,9 @@ def exit_now() -> NoReturn:
 
 def _unwind(*signal_and_frame: object) -> None:
     global _pressed
-    _pressed = True
-    raise KeyboardInterrupt
+    _pressed = _thread.owed = True
+    if not _thread.postponing:
+        raise KeyboardInterrupt
 
 
 def _end_after_grace(signals: int) -> None:
