@@ -8,6 +8,13 @@ import sys
 
 
 def main() -> None:
+    try:
+        _run()
+    except KeyboardInterrupt:  # while starting, or in one of Django's own commands
+        sys.exit(130)
+
+
+def _run() -> None:
     # Imports and ingest make many objects and few cycles. Looking for them less often, and not at all
     # on the way out, takes an eighth off a short command.
     gc.set_threshold(20_000)

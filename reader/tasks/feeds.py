@@ -22,7 +22,9 @@ def refresh_due() -> None:
     outcome = refresh(seconds=RUN_SECONDS)
     if outcome.left:
         wake(refresh_due)
-    for feed, error in outcome.failed:
+    if outcome.offline:  # one line, as every feed fails again every two minutes
+        log.warning("The network seems to be down: %s", outcome.failed[-1][1])
+    for feed, error in [] if outcome.offline else outcome.failed:
         # Not by its whole address, which may hold a token.
         log.warning("Feed %s at %s failed: %s", feed.pk, urlsplit(feed.url).hostname, error)
     if outcome.checked:

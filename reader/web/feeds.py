@@ -29,7 +29,7 @@ def overview(request: Request) -> HttpResponse:
             (folder, list(members)) for folder, members in groupby(followed, lambda each: each.folder)
         ],
         "total": len(followed),
-        "failing": [each for each in followed if each.feed.error],
+        "failing": [each for each in followed if each.feed.error and not each.paused],
         "unread": unread_counts(Edition(request.user).state) if request.user.show_counts else {},
         "due": _due(request).count(),
     }
