@@ -6,6 +6,7 @@ same one, and what is here already is recognised, so an interrupted merge can be
 
 import re
 from collections import Counter
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Exists, F, OuterRef
@@ -17,7 +18,7 @@ from reader.ingest.copies import Version
 from reader.ingest.stories import group_for
 from reader.models import Adjustment, Article, Body, Copy, Event, Feed, Mute, Shelf, StoryMember, User
 from reader.portability.archive import Archive
-from reader.portability.placing import Placed, place
+from reader.portability.placing import HEAD_START, Placed, place
 from reader.portability.records import AdjustmentRecord, Header, PurgedArticle, WholeArticle
 from reader.shelf.events import REPLACES
 from reader.similarity import vectors
@@ -54,9 +55,12 @@ class _Merge:
                     self._place(number)
         self._add_settings()
         group_for(self.user, self.ungrouped)
-        waiting = Feed.objects.filter(owner=self.user, fetched_at=None, next_fetch_at__isnull=False)
-        waiting.update(next_fetch_at=timezone.now())
+        self._fetch_new_feeds_at(timezone.now())
         return self.new
+
+    def _fetch_new_feeds_at(self, moment: datetime) -> None:
+        new = Feed.objects.filter(owner=self.user, fetched_at=None, next_fetch_at__isnull=False)
+        new.update(next_fetch_at=moment)
 
     def _place(self, number: int) -> None:
         self.feeds[number] = place(self.user, self.archive.feeds[number], self.archive.traits[number])
@@ -76,6 +80,7 @@ class _Merge:
                 n for n, each in placed.items() if revisions.get(each.feed.pk) != each.feed.revision
             }:
                 return changed
+            self._fetch_new_feeds_at(timezone.now() + HEAD_START)
             feeds.update(revision=F("revision") + 1)
             for each in placed.values():
                 each.feed.revision += 1

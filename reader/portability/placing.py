@@ -12,7 +12,7 @@ from reader.models import Article, Feed, Shelf, Subscription, User
 from reader.portability.records import FollowedFeed, FormerFeed
 from reader.writing import turn
 
-HEAD_START = timedelta(minutes=15)  # before a new feed is fetched, unless the upload ends sooner
+HEAD_START = timedelta(minutes=1)  # a new feed is not fetched while its articles are still being written
 
 
 class Placed(NamedTuple):

@@ -14,7 +14,11 @@ PAGES = [
     *("/articles/1/", "/articles/4/why/", "/articles/4/compare/", "/articles/4/compare/?with=5"),
     *("/feeds/", "/feeds/add/", "/feeds/1/", "/profile/", "/profile/evidence/?key=source:1"),
     *("/mute/?key=source:1", "/hidden/", "/hidden/1/", "/hidden/stories/", "/insight/", "/settings/"),
-    *(f"/admin/reader/{model}/" for model in ("feed", "article", "event", "weight", "adjustment", "card")),
+    "/admin/reader/profileweights/1/change/",
+    *(
+        f"/admin/reader/{model}/"
+        for model in ("feed", "article", "event", "profileweights", "adjustment", "card")
+    ),
     *(f"/admin/reader/{model}/1/change/" for model in ("feed", "article", "event", "adjustment")),
 ]
 # Before any of the page's own script. Whatever is injected calls owned(), and has the class "owned".

@@ -50,7 +50,7 @@ def check(body):
         _web(entry.link, entry.image, *(file["url"] for file in entry.enclosures))
         harmless(entry.content)
     known = [
-        Known(n, *(getattr(entry, name) for name in Known._fields[1:])) for n, entry in enumerate(entries)
+        Known(n, *(getattr(entry, name) for name in Known._fields[1:-1])) for n, entry in enumerate(entries)
     ]
     assert not reconcile(document.items, known, NOW).new
 

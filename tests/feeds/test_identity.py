@@ -30,7 +30,7 @@ class Store:
         self.articles, self.now = [], START
 
     def known(self):
-        fields = Known._fields[1:]
+        fields = Known._fields[1:-1]
         return [Known(n, *(getattr(entry, name) for name in fields)) for n, entry in enumerate(self.articles)]
 
     def fetch(self, *posts):

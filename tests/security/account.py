@@ -74,7 +74,11 @@ class Account:
         """Each serves every route. They differ where a field chooses what a route does."""
         saved, read, unread, other = self.articles
         feed, everything = self.feed.pk, packed(self.articles)
-        undo = {"changes": [[f"source:{feed}", None, -1, self.user.adjustments.first().value]]}
+        undo = {
+            "changes": [
+                [f"source:{feed}", None, -1, self.user.adjustments.values_list("value", flat=True).first()]
+            ]
+        }
         shared = dict.fromkeys(("seen", "in"), everything) | {"article": unread, "rank": 1, "q": "telescope"}
         shared |= {"old": "News", "new": "Moved", "title": "Renamed", "name": "laptop", "words": "violin"}
         shared |= {"time_zone": "Asia/Tokyo", "factor": 2, "days": 1, "dest": names.LABEL + "Moved"}

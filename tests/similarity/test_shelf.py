@@ -24,7 +24,7 @@ def terms_of(card):
 
 
 def as_another_process_would(state):
-    return likeness(Corpus().updated(state.corpus.revisions, state.corpus.ids), state.history)
+    return likeness(Corpus(state.user).updated(state.corpus.extents, state.corpus.ids), state.history)
 
 
 def same(one, other):
