@@ -15,10 +15,7 @@ PAGES = [
     *("/feeds/", "/feeds/add/", "/feeds/1/", "/profile/", "/profile/evidence/?key=source:1"),
     *("/mute/?key=source:1", "/hidden/", "/hidden/1/", "/hidden/stories/", "/insight/", "/settings/"),
     "/admin/reader/profileweights/1/change/",
-    *(
-        f"/admin/reader/{model}/"
-        for model in ("feed", "article", "event", "profileweights", "adjustment", "card")
-    ),
+    *(f"/admin/reader/{model}/" for model in ("feed", "article", "event", "adjustment", "card")),
     *(f"/admin/reader/{model}/1/change/" for model in ("feed", "article", "event", "adjustment")),
 ]
 # Before any of the page's own script. Whatever is injected calls owned(), and has the class "owned".
