@@ -16,7 +16,7 @@ import numpy as np
 
 from benchmarks.client import Client, resident_megabytes, seconds
 from benchmarks.newsroom import SEARCH_WORD, FeedServer, Newsroom
-from tests.installation import PASSWORD, Installation, eventually
+from rig.installation import PASSWORD, Installation, eventually
 
 RUNS = 20
 READING_LIST, READ, STARRED = (f"user/-/state/com.google/{s}" for s in ("reading-list", "read", "starred"))

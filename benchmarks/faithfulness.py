@@ -31,15 +31,15 @@ from rankings import cpu_seconds
 from real_shelves import readers_of
 
 from explain import Listen, QListen, total
-from explain.variety import FRONT_PAGE
-from reader.listwise.training import train
+from explain.scoring.variety import FRONT_PAGE
+from reader.experiments.training import train
 from reader.models import Card
-from reader.models.explainers import Estimator
-from reader.shelf.build import EXPLAINED_CARDS, Edition
-from reader.shelf.cards import cards_of
-from reader.shelf.heuristics import Heuristics
-from reader.shelf.ranking import Ranking
-from reader.shelf.reasons import add_reasons
+from reader.models.cards import Estimator
+from reader.ranking.cards import cards_of
+from reader.ranking.heuristics import Heuristics
+from reader.ranking.rank import Ranking
+from reader.ranking.reasons import add_reasons
+from reader.ranking.shelf import EXPLAINED_CARDS, CurrentShelf
 
 READERS = 20
 
@@ -63,7 +63,7 @@ def with_every_point(ranking: Ranking) -> list[str]:
 
 def top_reasons(ranking: Ranking, cards: list[Card], random: np.random.Generator) -> dict[str, list[str]]:
     favourable = [[term["key"] for term in card.why["terms"] if term["value"] > 0] or [""] for card in cards]
-    heuristics = Heuristics(ranking.state)
+    heuristics = Heuristics(ranking.snapshot)
     return {
         "Largest term": [keys[0] for keys in favourable],
         "LISTEN": explained(ranking, cards, "listen"),
@@ -99,7 +99,7 @@ def print_faithfulness(rankings: list[Ranking]) -> None:
 def print_qlisten(rankings: list[Ranking]) -> None:
     rows = []
     for ranking in rankings:
-        if (estimator := Estimator.objects.get(user=ranking.state.user)).trusted:
+        if (estimator := Estimator.objects.get(user=ranking.snapshot.user)).trusted:
             quick, cards = (
                 QListen.from_bytes(total, estimator.model),
                 cards_of(ranking, ranking.order[:EXPLAINED_CARDS]),
@@ -129,8 +129,8 @@ def main() -> None:
     for user in readers:
         train(user)
     seconds = (time.process_time() - start) / READERS
-    rankings = [ranking for user in readers if len((ranking := Edition(user).ranking).order)]
-    sizes, lessons = [len(each.order) for each in rankings], [len(each.state.lessons) for each in rankings]
+    rankings = [ranking for user in readers if len((ranking := CurrentShelf(user).ranking).order)]
+    sizes, lessons = [len(each.order) for each in rankings], [len(each.snapshot.lessons) for each in rankings]
     print(f"{len(rankings)} shelves of {min(sizes):,} to {max(sizes):,} candidates,", end=" ")
     print(f"from {min(lessons)} to {max(lessons)} events each. Training took {seconds:.2f} s a reader.\n")
     print_faithfulness(rankings)

@@ -13,7 +13,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["reader", "feedparser"]):
-    from tests.feeds.promises import FRAGMENTS, SEEDS, check
+    from rig.feed_promises import FRAGMENTS, SEEDS, check
 
 
 def main() -> None:

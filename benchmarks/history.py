@@ -5,7 +5,8 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from reader.models import Adjustment, Article, Event, Mute, Shelf, User
+from reader.models import Adjustment, Article, Event, Mute, User
+from reader.models.versions import changing
 
 CHANCES = {"saved": 0.1, "liked": 0.05, "disliked": 0.02}  # for an article that was read
 
@@ -20,9 +21,11 @@ def add_history(seed: int = 1) -> None:
             kinds = ["skipped"] * (chance.random() < 1 / 3)
         at = now - timedelta(days=chance.uniform(0, 365))
         events += [Event(user=user, article_id=article, kind=kind, at=at) for kind in kinds]
-    Event.objects.bulk_create(events)
     features = "\n".join(Article.objects.values_list("features", flat=True)[:200]).lower().split("\n")
     keys = chance.sample(sorted({key for key in features if key.startswith("kw:")}), 36)
     Adjustment.objects.bulk_create(Adjustment(user=user, key=key, value=-0.5) for key in keys[:30])
     Mute.objects.bulk_create(Mute(user=user, key=key) for key in keys[30:])
-    Shelf.objects.outdate(events=True)
+    with changing(user.pk) as version:
+        for event in events:
+            event.version = version
+        Event.objects.bulk_create(events)

@@ -13,8 +13,8 @@ from contextlib import ExitStack
 from benchmarks.client import Client, resident_megabytes, seconds
 from benchmarks.newsroom import FeedServer, Newsroom
 from benchmarks.traffic import Traffic
-from tests.installation import PASSWORD, Installation, eventually
-from tests.servers import PostgreSQL, Redis
+from rig.installation import PASSWORD, Installation, eventually
+from rig.servers import PostgreSQL, Redis
 
 USERS, FEEDS, READERS = 50, 2000, 20
 POPULAR, FOLLOWED = 200, 60  # besides a fiftieth of all feeds, each user follows 60 of the 200 popular ones
@@ -23,7 +23,7 @@ LONGEST = 900  # seconds, for each phase
 
 ACCOUNTS = """
 from django.contrib.auth.hashers import make_password
-from reader.ingest.subscriptions import subscribe
+from reader.subscriptions.following import subscribe
 from reader.models import User
 
 password = make_password({password!r})

@@ -14,8 +14,8 @@ from statistics import median
 
 from benchmarks.client import Client, seconds
 from benchmarks.newsroom import SEARCH_WORD, FeedServer, Newsroom
-from tests.installation import PASSWORD, Installation, eventually, free_port
-from tests.servers import PostgreSQL
+from rig.installation import PASSWORD, Installation, eventually, free_port
+from rig.servers import PostgreSQL
 
 Timings = dict[str, float]
 

@@ -14,6 +14,7 @@ from reader.ingest.store import ingest
 from reader.ingest.stories import group_stories
 from reader.models import Article, Event, Feed, Subscription, User
 from reader.models.embeddings import Embedding
+from reader.models.versions import revise
 from reader.similarity.pending import embed_some
 
 FEEDS_EACH, FAVOURITE_FEEDS, FAVOURITE_WORDS = 40, 5, 15
@@ -48,7 +49,7 @@ def _load(folder: Path) -> None:
             print(f"Left out {file.name}: {refusal}", file=sys.stderr)
         if newest := feed.articles.aggregate(newest=Max("published"))["newest"]:
             shift = now - newest - timedelta(hours=random.uniform(0, 48))
-            feed.articles.update(published=F("published") + shift, revision=feed.revise())
+            feed.articles.update(published=F("published") + shift, revision=revise(feed.pk))
 
 
 def _reader(seed: int) -> User:

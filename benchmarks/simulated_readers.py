@@ -16,11 +16,12 @@ from pathlib import Path
 
 import numpy as np
 
-from explain.learn import EVENT_WEIGHTS, History
-from explain.variety import FRONT_PAGE, best_first
+from explain.scoring.learning import History
+from explain.scoring.variety import FRONT_PAGE, best_first
 from reader.errors import Refusal
-from reader.evaluation.logs import Case, Entry, read_log
+from reader.evaluation.logs import Case, LoggedArticle, read_log
 from reader.evaluation.replay import Replay
+from reader.kinds import WEIGHTS
 from reader.similarity import model
 
 SUBJECTS, EACH, UNREAD_EACH, FEEDS = 8, 400, 60, 20
@@ -62,7 +63,7 @@ SCENARIOS: dict[str, list[Habit]] = {
 }
 
 
-def articles_by_subject(folder: Path) -> list[list[Entry]]:
+def articles_by_subject(folder: Path) -> list[list[LoggedArticle]]:
     subjects = defaultdict(list)
     for entry in read_log(folder).entries:
         subjects[entry.category or entry.source].append(entry)
@@ -73,7 +74,7 @@ def articles_by_subject(folder: Path) -> list[list[Entry]]:
     return [entries[:EACH] for entries in largest]
 
 
-def shelf_of(subjects: list[list[Entry]]) -> Replay:
+def shelf_of(subjects: list[list[LoggedArticle]]) -> Replay:
     """Row `r` is on subject `r // EACH`."""
     random = np.random.default_rng(0)
     entries = [
@@ -98,7 +99,7 @@ def shares(replay: Replay, habits: list[Habit], reader: int) -> list[float]:
     hours = random.uniform(0, OLDEST_UNREAD_HOURS, len(unread))
     unmet = {name: iter(rows[subject, UNREAD_EACH:]) for name, subject in subjects.items()}
     events = [
-        (next(unmet[subject]), EVENT_WEIGHTS[event], days)
+        (next(unmet[subject]), WEIGHTS[event], days)
         for subject, event, count, since, until in habits
         for days in np.linspace(since, until, count)
     ]

@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.client import Client, resident_megabytes
 from benchmarks.newsroom import FeedServer, Newsroom
 from benchmarks.traffic import Traffic
-from tests.installation import PASSWORD, Installation
+from rig.installation import PASSWORD, Installation
 
 FEEDS, WINDOW = 100, 20
 

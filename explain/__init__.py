@@ -2,7 +2,7 @@
 
 from explain.labels import Explanation, Labels
 from explain.listen import Listen
-from explain.qlisten import QListen
+from explain.qlisten.estimator import QListen
 from explain.scorers import Linear, total
 from explain.tau import tau_ap
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explain.checks import finite
-from explain.ranking import batches
+from explain.moves import batches
 
 STRATUM = 4  # units; even, so that each stratum splits in half
 SHUFFLES = 9999

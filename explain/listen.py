@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from explain.checks import feature_matrix, finite, indices, training_matrices
 from explain.labels import Explanation
+from explain.moves import ScoredList, batches
 from explain.points import (
     find_disruptiveness,
     points_of_interest,
@@ -15,7 +16,6 @@ from explain.points import (
     sample_items,
     sample_range,
 )
-from explain.ranking import Ranking, batches
 from explain.scorers import Scorer
 from explain.tau import disruption
 
@@ -47,7 +47,7 @@ class Listen:
         matrices = training_matrices(rankings)
         width = matrices[0].shape[1]
         indices([*discrete, *predefined], width, "Discrete and predefined features")
-        sample = sample_items([Ranking(score, matrix) for matrix in matrices])
+        sample = sample_items([ScoredList(score, matrix) for matrix in matrices])
         points = []
         for column in range(width):
             observed = np.concatenate([matrix[:, column] for matrix in matrices])
@@ -59,8 +59,8 @@ class Listen:
             points.append(np.union1d(values, always))
         return cls(score, points)
 
-    def rank(self, features: ArrayLike, scores: ArrayLike | None = None) -> Ranking:
-        return Ranking(self.score, feature_matrix(features, len(self.points)), scores)
+    def rank(self, features: ArrayLike, scores: ArrayLike | None = None) -> ScoredList:
+        return ScoredList(self.score, feature_matrix(features, len(self.points)), scores)
 
     def explain(
         self, features: ArrayLike, items: ArrayLike | None = None, *, scores: ArrayLike | None = None

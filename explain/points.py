@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explain.ranking import Ranking, batches
+from explain.moves import ScoredList, batches
 from explain.tau import disruption
 
 SAMPLES = 20  # values tried for each feature
@@ -22,7 +22,7 @@ def predefined_values(observed: np.ndarray) -> np.ndarray:
     return values[sample_range(np.arange(len(values)), discrete=True).astype(int)]
 
 
-def sample_items(rankings: list[Ranking]) -> list[tuple[Ranking, np.ndarray]]:
+def sample_items(rankings: list[ScoredList]) -> list[tuple[ScoredList, np.ndarray]]:
     """Each ranking with its share of the sample, taken at even steps from top to bottom."""
     share = min(ITEMS / sum(ranking.count for ranking in rankings), 1)
     rng, sample = np.random.default_rng(0), []
@@ -34,7 +34,7 @@ def sample_items(rankings: list[Ranking]) -> list[tuple[Ranking, np.ndarray]]:
 
 
 def find_disruptiveness(
-    sample: list[tuple[Ranking, np.ndarray]], column: int, values: np.ndarray
+    sample: list[tuple[ScoredList, np.ndarray]], column: int, values: np.ndarray
 ) -> np.ndarray:
     """Algorithm 2, FindDisruptiveness: the mean τ_AP of giving each value to an item that lacks it."""
     disrupted, changes = np.zeros((2, len(values)))

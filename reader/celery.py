@@ -5,12 +5,12 @@ import os
 from celery import Celery, signals
 from django.conf import settings
 
-from reader.memory import share_one_heap
+from reader.runtime.memory import share_one_heap
 
 # Without this line first, an installed copy serves pages and silently discards every task.
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reader.settings")
 
-app = Celery("whyshelf", task_cls="reader.tasks.base:Task")
+app = Celery("whyshelf", task_cls="reader.runtime.worker:Task")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 
 

@@ -7,9 +7,8 @@ from urllib.parse import urlsplit
 
 import platformdirs
 
-from reader import environment
-from reader.environment import variable
-from reader.secret import secret_key
+from reader.runtime import environment
+from reader.runtime.environment import secret_key, variable
 
 # The environment
 
@@ -126,7 +125,7 @@ else:
 _REDIS_TIMEOUTS = {"socket_connect_timeout": 0.5, "socket_timeout": 2}
 CACHES = {
     "default": {
-        "BACKEND": "reader.cache.OptionalRedisCache",
+        "BACKEND": "reader.runtime.redis.OptionalRedisCache",
         "LOCATION": REDIS_URL,
         "OPTIONS": _REDIS_TIMEOUTS,
     }
@@ -144,12 +143,12 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"  # tasks mostly wait, and start processes of their own to parse
-CELERY_WORKER_CONCURRENCY = 12  # the scheduled tasks can hold ten (see tasks.base); the rest explain
+CELERY_WORKER_CONCURRENCY = 12  # the scheduled tasks can hold ten (see runtime.worker); the rest explain
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1 if REDIS_URL else 0
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # affects none; unset, it warns
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
-CELERY_BEAT_SCHEDULER = "reader.tasks.beat:Scheduler"
+CELERY_BEAT_SCHEDULER = "reader.runtime.worker:Scheduler"
 _EVERY_SECONDS = {
     "shelf.rank_outdated": 5,
     "shelf.retrain_points": 3600,
@@ -160,7 +159,7 @@ _EVERY_SECONDS = {
     "similarity.embed_pending": 20,
     "sessions.clear_expired": 6 * 3600,
 }
-CELERY_IMPORTS = sorted({f"reader.tasks.{task.partition('.')[0]}" for task in _EVERY_SECONDS})
+CELERY_IMPORTS = ["reader.tasks"]
 CELERY_BEAT_SCHEDULE = {
     task: {"task": f"reader.tasks.{task}", "schedule": seconds} for task, seconds in _EVERY_SECONDS.items()
 }
@@ -172,12 +171,12 @@ AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contri
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
-] + [{"NAME": "reader.sync.passwords.RevokeOnPasswordChange"}]
+] + [{"NAME": "reader.sync.clients.RevokeOnPasswordChange"}]
 LOGIN_URL, LOGIN_REDIRECT_URL, LOGOUT_REDIRECT_URL = "/login/", "/", "/login/"
-CSRF_FAILURE_VIEW = "reader.web.account.out_of_date"
+CSRF_FAILURE_VIEW = "reader.web.views.account.out_of_date"
 SESSION_COOKIE_AGE = 90 * 86400
 AXES_FAILURE_LIMIT = 10
-AXES_LOCKOUT_PARAMETERS = "reader.web.throttle.counted_by"
+AXES_LOCKOUT_PARAMETERS = "reader.web.signin.counted_by"
 AXES_COOLOFF_TIME = 0.25  # hours; without one, a lockout is for ever
 AXES_LOCKOUT_TEMPLATE = "locked_out.html"
 AXES_DISABLE_ACCESS_LOG = True

@@ -5,6 +5,7 @@ from django.db import connection
 from django.utils import timezone
 
 from reader.models import User
+from reader.ranking.cache import cache_of
 from tests.reading import newsstand
 from tests.site import Site
 
@@ -16,6 +17,12 @@ def pytest_collection_modifyitems(items):
         return all(mark.args == (connection.vendor,) for mark in item.iter_markers("only_on"))
 
     items[:] = filter(applies, items)
+
+
+@pytest.fixture(autouse=True)
+def _empty_cache():
+    """A rolled-back test leaves its readers' ids and versions to the next."""
+    cache_of.cache_clear()
 
 
 @pytest.fixture

@@ -4,10 +4,11 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from reader.articles import search as searching
 from reader.ingest.store import ingest
-from reader.ingest.subscriptions import subscribe
 from reader.models import Article
-from reader.shelf.pages import top_cards
+from reader.ranking.shelf import CurrentShelf, top_cards
+from reader.subscriptions.following import subscribe
 from tests.site import rss
 
 SUBJECTS = ["telescope", "harbour", "violin", "glacier", "bakery", "railway", "orchard", "chess"]
@@ -26,6 +27,11 @@ def items(name, titles, hours_apart=1.0):
 
 
 def follow(user, name, titles, folder="", hours_apart=1.0):
+    """`titles` may be a number instead, for that many short articles."""
+    if isinstance(titles, int):
+        titles = [
+            {"title": f"{name} {n}", "description": f"<p>Story {n} of {name}</p>"} for n in range(titles)
+        ]
     feed = subscribe(user, f"https://{name}.example/rss", folder=folder).feed
     ingest(feed, rss(*items(name, titles, hours_apart), title=name.title()))
     return feed
@@ -47,6 +53,11 @@ def article(title):
 def shelf(user):
     """Every card by its article's id, in shelf order."""
     return {card.article_id: card for card in top_cards(user, 1000)}
+
+
+def search(user, text, saved=False, **page):
+    holdings = CurrentShelf(user).snapshot
+    return searching.search(holdings, text, holdings.marked("saved") if saved else None, **page)
 
 
 def terms(card):

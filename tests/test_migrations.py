@@ -5,8 +5,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.installation import Installation
-from tests.servers import PostgreSQL
+from rig.installation import Installation
+from rig.servers import PostgreSQL
 
 FILL = """
 from django.db import connection
@@ -35,8 +35,9 @@ feed.save()
 """
 ASK = """
 import json
-from reader.search import search
-ada = User.objects.get(username="ada")
+from reader.articles.search import search
+from reader.ranking.shelf import CurrentShelf
+ada = CurrentShelf(User.objects.get(username="ada")).snapshot
 print(json.dumps([len(search(ada, "kestrel")), len(search(ada, "teaser")), Feed.objects.get().digest]))
 """
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from tests.installation import Installation
+from rig.installation import Installation
 from tests.visitor import Visitor
 
 PROJECT = Path(__file__).parent.parent

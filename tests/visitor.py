@@ -4,7 +4,7 @@ import re
 
 import requests
 
-from tests.installation import PASSWORD, eventually
+from rig.installation import PASSWORD, eventually
 
 
 class Visitor(requests.Session):

@@ -5,10 +5,10 @@ from django.db.models import Count, QuerySet
 from django.http import HttpRequest
 
 from reader.admin.base import Viewer
-from reader.ingest.subscriptions import make_due
 from reader.models import Article, Feed
-from reader.tasks.feeds import refresh_due
-from reader.tasks.wake import wake
+from reader.runtime.worker import wake
+from reader.subscriptions.following import make_due
+from reader.tasks import refresh_due
 
 
 class HealthFilter(admin.SimpleListFilter):

@@ -7,9 +7,9 @@ from django.utils.html import format_html, format_html_join
 from reader.admin.base import Viewer
 from reader.models import Adjustment, Card, Event
 from reader.models.cards import ProfileWeights
-from reader.shelf.build import Edition
-from reader.shelf.profile import adjusted, learned
-from reader.shelf.sentences import headline, reasons
+from reader.ranking.profile import adjusted, learned
+from reader.ranking.sentences import headline, reasons
+from reader.ranking.shelf import CurrentShelf
 
 SHOWN_WEIGHTS = 150  # from each end
 
@@ -32,9 +32,9 @@ class ProfileWeightsAdmin(Viewer):
 
     @admin.display(description="strongest weights")
     def weights(self, row: ProfileWeights) -> str:
-        state = Edition(row.user).state
-        ends = (learned(state, against=against, size=SHOWN_WEIGHTS)[0] for against in (False, True))
-        lines = {line.key: line for line in chain(*ends, adjusted(state))}
+        snapshot = CurrentShelf(row.user).snapshot
+        ends = (learned(snapshot, against=against, size=SHOWN_WEIGHTS)[0] for against in (False, True))
+        lines = {line.key: line for line in chain(*ends, adjusted(snapshot))}
         ordered = sorted(lines.values(), key=lambda line: -line.value)
         return _table(
             ("Weight", "Key", "Evidence"), ((f"{each.value:+.3f}", each.key, each.label) for each in ordered)

@@ -13,7 +13,7 @@ from django.http import HttpRequest, HttpResponse
 
 from reader.errors import Refusal
 from reader.models import User
-from reader.sync import passwords
+from reader.sync import clients
 
 ACCESS = ("is_active", "is_staff", "is_superuser")
 NOBODY_LEFT = "That would leave no superuser who can sign in. Make another one first."
@@ -49,7 +49,7 @@ class ResetForm(AdminPasswordChangeForm):
             self.add_error("usable_password", NOBODY_LEFT)  # the page shows only the errors of fields
 
     def save(self, commit: bool = True) -> Any:
-        passwords.revoke_all(self.user)  # Django does not count disabling a password as changing it
+        clients.revoke_all(self.user)  # Django does not count disabling a password as changing it
         return super().save(commit)
 
 

@@ -12,8 +12,9 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
-from explain.learn import EVENT_WEIGHTS, History
+from explain.scoring.learning import History
 from reader.errors import Refusal
+from reader.kinds import WEIGHTS
 
 TEXTS = ("title", "summary", "outlet", "source", "category", "author", "language")
 LONGEST_LINE = 16 * 2**20
@@ -23,7 +24,7 @@ Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Entry:
+class LoggedArticle:
     """An article of the log. What is unknown is empty."""
 
     title: str
@@ -47,7 +48,7 @@ class Case:
 
 @dataclass(frozen=True)
 class Log:
-    entries: list[Entry]
+    entries: list[LoggedArticle]
     cases: list[Case]
     readers: list[str]  # for each case
     clicked: list[np.ndarray]  # for each case, whether each candidate was chosen
@@ -56,12 +57,12 @@ class Log:
 def read_log(folder: Path) -> Log:
     rows: dict[str, int] = {}
 
-    def entry(record: Record) -> Entry:
+    def entry(record: Record) -> LoggedArticle:
         if (key := str(record["id"])) in rows:
             raise ValueError(f"article {key} is listed twice")
         rows[key] = len(rows)
         texts = {field: str(record.get(field) or "") for field in TEXTS}
-        return Entry(**texts, published=_seconds(record.get("published")))
+        return LoggedArticle(**texts, published=_seconds(record.get("published")))
 
     def rows_of(ids: list[Any]) -> np.ndarray:
         if unknown := [key for key in ids if str(key) not in rows]:
@@ -73,9 +74,9 @@ def read_log(folder: Path) -> Log:
         candidates, clicked = rows_of(_listed(record, "candidates")), rows_of(_listed(record, "clicked"))
         if not np.isin(clicked, candidates).all():
             raise ValueError("a clicked article is not among the candidates")
-        if unknown := [event["event"] for event in events if event["event"] not in EVENT_WEIGHTS]:
-            raise ValueError(f"the event “{unknown[0]}” is not one of {', '.join(EVENT_WEIGHTS)}")
-        weights = np.array([EVENT_WEIGHTS[event["event"]] for event in events])
+        if unknown := [event["event"] for event in events if event["event"] not in WEIGHTS]:
+            raise ValueError(f"the event “{unknown[0]}” is not one of {', '.join(WEIGHTS)}")
+        weights = np.array([WEIGHTS[event["event"]] for event in events])
         history = History(rows_of([event["article"] for event in events]), weights, np.zeros(len(events)))
         hours = np.nan_to_num((_seconds(record.get("at")) - published[candidates]) / 3600, nan=np.inf)
         return Case(history, candidates, hours), str(record["user"]), np.isin(candidates, clicked)

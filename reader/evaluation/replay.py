@@ -1,18 +1,28 @@
-"""The shelf's own features, learning and scorer, applied to the cases of a log."""
+"""The shelf's own scorer, and a baseline, applied to the cases of a log."""
 
+import re
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
-from explain.features import Vocabulary
-from explain.learn import History, learn
-from explain.nearest import Placed
-from explain.score import Articles, Likeness, score
-from explain.similar import Neighbours
-from explain.space import Space, sample_of
-from explain.variety import arrange
-from reader.evaluation.logs import Case, Entry
+from explain.scoring.features import Vocabulary
+from explain.scoring.learning import History, learn
+from explain.scoring.similar import Neighbours, Placed
+from explain.scoring.space import Space, sample_of
+from explain.scoring.terms import (
+    FRESHNESS,
+    FRESHNESS_HALF_LIFE_HOURS,
+    KEYWORD_SLOTS,
+    Articles,
+    Likeness,
+    score,
+)
+from explain.scoring.variety import arrange
+from reader.evaluation.logs import Case, LoggedArticle
 from reader.text.features import features
+
+KEYWORD_SCALE = 0.5
 
 
 class Scores(NamedTuple):
@@ -23,7 +33,7 @@ class Scores(NamedTuple):
 class Replay:
     """Every reader is taken to follow all of the log's articles. `vectors` has the model's for each."""
 
-    def __init__(self, entries: list[Entry], vectors: np.ndarray | None = None) -> None:
+    def __init__(self, entries: list[LoggedArticle], vectors: np.ndarray | None = None) -> None:
         self.vocabulary = Vocabulary()
         self.table = self.vocabulary.pack([_features(entry) for entry in entries])
         self.counts = np.bincount(self.table.ravel(), minlength=len(self.vocabulary.names))
@@ -53,7 +63,7 @@ class Replay:
         return Likeness(likeness.rows[candidates], likeness.values[candidates])
 
 
-def _features(entry: Entry) -> list[str]:
+def _features(entry: LoggedArticle) -> list[str]:
     own = features(
         title=entry.title,
         text=entry.summary,
@@ -64,3 +74,28 @@ def _features(entry: Entry) -> list[str]:
         feed_title="",
     )
     return [f"source:{entry.source}", *own] if entry.source else own
+
+
+class Counting:
+    """A feature weighs the sum of its events, and the first six known words count, stop words included."""
+
+    def __init__(self, entries: list[LoggedArticle]) -> None:
+        self.origins = [
+            [(kind, name) for kind, name in (("outlet", entry.outlet), ("source", entry.source)) if name]
+            for entry in entries
+        ]
+        self.words = [
+            list(dict.fromkeys(re.findall(r"\w\w+", f"{entry.title} {entry.summary}".lower())))
+            for entry in entries
+        ]
+
+    def __call__(self, case: Case) -> np.ndarray:
+        profile: dict[object, float] = defaultdict(float)
+        for row, weight in zip(case.history.rows.tolist(), case.history.weights.tolist(), strict=True):
+            for feature in (*self.origins[row], *self.words[row]):
+                profile[feature] += weight
+        scores = FRESHNESS * 0.5 ** (case.hours.clip(0) / FRESHNESS_HALF_LIFE_HOURS)
+        for index, row in enumerate(case.candidates.tolist()):
+            known = [profile[word] for word in self.words[row] if profile.get(word)][:KEYWORD_SLOTS]
+            scores[index] += sum(profile[origin] for origin in self.origins[row]) + KEYWORD_SCALE * sum(known)
+        return scores

@@ -9,13 +9,15 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from reader.articles import copies
 from reader.errors import Refusal
-from reader.feeds.extract import extract
-from reader.feeds.fetch import fetch
-from reader.feeds.sanitise import text_of
-from reader.ingest import copies
+from reader.fetch.client import fetch
+from reader.fetch.schedule import CLOCK_SLACK
 from reader.ingest.children import MAX_SECONDS, Children
-from reader.models import Article, Copy, Feed, Shelf, TextRequest, User
+from reader.models import Article, Copy, Feed, TextRequest, User
+from reader.models.versions import outdate, revise_for
+from reader.parse.extract import extract
+from reader.parse.html import text_of
 
 PAGE_BYTES = 10_000_000
 PAGE_SECONDS = 20
@@ -35,7 +37,7 @@ def drop_full_text(user: User, article: Article) -> None:
     copy = _locked_copy(user.pk, article)
     copy.full_content = ""
     _save(copy, article)
-    Shelf.objects.filter(user=user).outdate()
+    outdate(Q(user=user))
 
 
 def fetch_due_texts() -> int:
@@ -64,7 +66,7 @@ def fetch_due_texts() -> int:
 def _due() -> Q:
     """A lease that ends later than any can was taken before the clock was set back."""
     now = timezone.now()
-    return Q(error="") & ~Q(leased_until__range=(now, now + 2 * LEASE))
+    return Q(error="") & ~Q(leased_until__range=(now, now + LEASE + CLOCK_SLACK))
 
 
 def _claim(user: int) -> TextRequest | None:
@@ -105,4 +107,4 @@ def _save(copy: Copy, article: Article) -> None:
         copies.indexed(copy, copies.listed_versions([article.pk]).get(article.pk)).save()
     elif copy.pk:
         copy.delete()
-    Article.objects.filter(pk=article.pk).update(revision=Feed(pk=article.feed_id).revise(copy.user_id))
+    revise_for(copy.user_id, [article.feed_id], [article.pk])

@@ -7,10 +7,10 @@ from django.conf import settings
 from django.utils import timezone
 
 from reader.errors import Refusal
-from reader.feeds import schedule
-from reader.feeds.fetch import fetch
-from reader.feeds.guard import NoAnswer
-from reader.ingest import leases, visit
+from reader.fetch import schedule
+from reader.fetch.client import fetch
+from reader.fetch.guard import NoAnswer
+from reader.ingest import due, visit
 from reader.models import Feed
 
 LATELY = schedule.TRUST_VALIDATORS + 2 * schedule.LONGEST_WAIT  # a working feed is downloaded more often
@@ -19,7 +19,7 @@ TRIES, SECONDS = 2, 10
 
 def most_publishers_fail(unanswered: list[Feed]) -> bool:
     """Of those that worked lately. Then a feed that still answers is probably on the local network."""
-    feeds = leases.wanted(Feed.objects.filter(downloaded_at__gt=timezone.now() - LATELY))
+    feeds = due.wanted(Feed.objects.filter(downloaded_at__gt=timezone.now() - LATELY))
     failed = {feed.pk for feed in unanswered}
     rows = list(feeds.values_list("pk", "url", "error"))
     working = _publishers(url for pk, url, error in rows if not error and pk not in failed)
@@ -29,7 +29,7 @@ def most_publishers_fail(unanswered: list[Feed]) -> bool:
 def feeds_to_try(unanswered: list[Feed]) -> list[Feed]:
     """Working feeds with which to test the network: other publishers' first, and those due soonest."""
     failed, suspects = {feed.pk for feed in unanswered}, _publishers(feed.url for feed in unanswered)
-    working = leases.wanted(Feed.objects.filter(error="", downloaded_at__isnull=False))
+    working = due.wanted(Feed.objects.filter(error="", downloaded_at__isnull=False))
     chosen: dict[str, int] = {}
     for pk, url in working.order_by("next_fetch_at").values_list("pk", "url"):
         if pk not in failed:

@@ -7,8 +7,8 @@ from collections import defaultdict
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from reader.feeds.entries import Entry
-from reader.feeds.schedule import RECENT
+from reader.fetch.schedule import RECENT
+from reader.parse.entries import Entry
 
 COMPARED = ("guid", "link", "title", "published", "digest", "fingerprint")  # as in identity.Known
 
@@ -44,8 +44,8 @@ def prepare(
     body: bytes, content_type: str, url: str, language: str, stored: list[Stored], now: datetime
 ) -> Prepared:
     """`language` is the feed's, if an earlier fetch has settled it."""
-    from reader.feeds.identity import Known, among_uploads, reconcile
-    from reader.feeds.parse import parse
+    from reader.parse.feed import parse
+    from reader.parse.identity import Known, among_uploads, reconcile
     from reader.text.language import language_of
 
     document = parse(body, content_type, url)
@@ -85,7 +85,7 @@ def sample_of(entries: list[Entry]) -> str:
 
 def rows_of(entry: Entry, language: str, feed_title: str) -> Rows:
     from reader.text.features import features
-    from reader.text.reading import minutes
+    from reader.text.plain import minutes
 
     found = features(
         title=entry.title,
@@ -110,6 +110,6 @@ def rows_of(entry: Entry, language: str, feed_title: str) -> Rows:
 
 
 def title_of(body: bytes, content_type: str, url: str) -> str:
-    from reader.feeds.parse import parse
+    from reader.parse.feed import parse
 
     return parse(body, content_type, url).title

@@ -16,18 +16,18 @@ from django.db import OperationalError
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from reader import interrupt
 from reader.errors import Refusal
-from reader.feeds.entries import hash64
-from reader.feeds.fetch import Response
-from reader.feeds.guard import NoAnswer
-from reader.ingest import leases, network, visit
+from reader.fetch.client import Response
+from reader.fetch.guard import NoAnswer
+from reader.ingest import due, network, visit
 from reader.ingest.children import Children
-from reader.ingest.moves import follow_move, is_empty
 from reader.ingest.prepare import Prepared, prepare
 from reader.ingest.store import Overtaken, known, store
 from reader.ingest.stories import group_stories
 from reader.models import Feed
+from reader.parse.entries import hash64
+from reader.runtime import interrupt
+from reader.subscriptions.moves import follow_move, is_empty
 
 AT_ONCE = 16  # feeds between request and storage, which bounds memory
 PER_HOST = 2
@@ -54,13 +54,13 @@ def refresh(
 
     Once `seconds` have passed, a feed that finishes makes way for no other.
     """
-    leases.correct_for_clock()
-    feeds = leases.wanted(leases.due() if feeds is None else feeds)
+    due.correct_for_clock()
+    feeds = due.wanted(due.due() if feeds is None else feeds)
     outcome = Outcome()
     if feeds.exists():
         with (
             interrupt.postponed(),
-            leases.Lease(feeds) as lease,
+            due.Lease(feeds) as lease,
             Children() as children,
             closing(_Run(lease, children, outcome)) as run,
         ):
@@ -82,7 +82,7 @@ class _Job:
 
 
 class _Run:
-    def __init__(self, lease: leases.Lease, children: Children, outcome: Outcome) -> None:
+    def __init__(self, lease: due.Lease, children: Children, outcome: Outcome) -> None:
         self.lease, self.children, self.outcome = lease, children, outcome
         self.threads = ThreadPoolExecutor(AT_ONCE, "fetch")
         self.busy: dict[Future[Any], _Job] = {}  # by the step that each waits for

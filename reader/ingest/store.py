@@ -6,10 +6,11 @@ from typing import Any
 from django.db.models import Q
 from django.utils import timezone
 
-from reader.ingest import copies, sql
+from reader.articles import copies
 from reader.ingest.prepare import COMPARED, Prepared, Rows, Stored, prepare
-from reader.models import Article, Body, Feed, Subscription, TextRequest
-from reader.writing import portions, turn
+from reader.models import Article, Body, Feed, Subscription, TextRequest, writing
+from reader.models.versions import revise
+from reader.models.writing import portions, turn
 
 BATCH = 10_000  # ids a query
 
@@ -61,10 +62,10 @@ def ingest(
 
 def _write(feed: Feed, columns: dict[str, Any], changes: list[tuple[int, Rows]], now: datetime) -> None:
     """Each change has its article's id, or 0 for a new one."""
-    if not sql.update(Feed, columns, id=feed.pk, revision=feed.revision):  # and so locks it
+    if not writing.update(Feed, columns, id=feed.pk, revision=feed.revision):  # and so locks it
         raise Overtaken
     if changes:
-        feed.revise()
+        feed.revision = revise(feed.pk)
         edited, new = {pk: rows for pk, rows in changes if pk}, [rows for pk, rows in changes if not pk]
         added = dict(zip(_insert(feed, new, now), new, strict=True))
         for pk, rows in (edited | added).items():
@@ -77,8 +78,8 @@ def _write(feed: Feed, columns: dict[str, Any], changes: list[tuple[int, Rows]],
 
 def _insert(feed: Feed, new: list[Rows], now: datetime) -> list[int]:
     stamp = {"feed_id": feed.pk, "revision": feed.revision, "first_seen": now}
-    added = sql.insert(Article, [stamp | rows.article for rows in new])
-    sql.insert(Body, [rows.body | {"article_id": pk} for pk, rows in zip(added, new, strict=True)])
+    added = writing.insert(Article, [stamp | rows.article for rows in new])
+    writing.insert(Body, [rows.body | {"article_id": pk} for pk, rows in zip(added, new, strict=True)])
     return added
 
 
@@ -86,9 +87,9 @@ def _edit(feed: Feed, edited: dict[int, Rows]) -> None:
     if edited:
         copies.keep({pk: _version(rows) for pk, rows in edited.items()})
     for pk, rows in edited.items():
-        if not sql.update(Body, rows.body, article_id=pk):  # purged, and now listed again
-            sql.insert(Body, [rows.body | {"article_id": pk}])
-        sql.update(Article, rows.article | {"revision": feed.revision, "purged": False}, id=pk)
+        if not writing.update(Body, rows.body, article_id=pk):  # purged, and now listed again
+            writing.insert(Body, [rows.body | {"article_id": pk}])
+        writing.update(Article, rows.article | {"revision": feed.revision, "purged": False}, id=pk)
 
 
 def _version(rows: Rows) -> copies.Version:
@@ -98,7 +99,7 @@ def _version(rows: Rows) -> copies.Version:
 
 def _request_full_texts(feed: Feed, added: dict[int, Rows]) -> None:
     wanting = Subscription.objects.filter(feed=feed.pk, full_text=True, paused=False)
-    sql.insert(
+    writing.insert(
         TextRequest,
         [
             {"user_id": user, "article_id": pk}

@@ -6,12 +6,11 @@ from typing import Any
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from reader.ingest import sql
-from reader.models import Article, Feed, Shelf, StoryMember, Subscription, User
-from reader.models.articles import story_for
-from reader.models.functions import Epoch
+from reader.models import Article, Feed, StoryMember, Subscription, User, writing
+from reader.models.articles import Epoch, story_for
+from reader.models.versions import revise_for
+from reader.models.writing import turn
 from reader.text.headlines import ALONE, WINDOW, Headline
-from reader.writing import turn
 
 RECENT = 7 * 24 * 3600  # seconds: a feed's archive is not compared with everything stored since
 BATCH = 10_000  # values a query
@@ -71,24 +70,20 @@ def _save(user: User, moved: dict[Headline, int], grouped: dict[int, int], newes
     """`grouped` is each feed's `Subscription.grouped` as it was read, and `newest` what it becomes."""
     feeds = Feed.objects.filter(pk__in={headline.feed for headline in moved})
     with turn():
-        # Feeds are locked before the shelf, as when they are stored, or the two could deadlock.
         locked = set(feeds.order_by("pk").select_for_update(no_key=True).values_list("pk", flat=True))
         followed = Subscription.objects.filter(user=user, feed__in=grouped).order_by("pk")
         if dict(followed.select_for_update().values_list("feed", "grouped")) != grouped:
             return False
         for feed in grouped.keys() & newest.keys():
-            sql.update(
+            writing.update(
                 Subscription, {"grouped": max(newest[feed], grouped[feed])}, user_id=user.pk, feed_id=feed
             )
         if stories := {each.id: story for each, story in moved.items() if each.feed in locked}:
-            feeds.update(revision=F("revision") + 1)
-            Shelf.objects.filter(user=user).outdate(articles=True)
             for ids in _batches(stories):
+                revise_for(user.pk, locked, ids)
                 StoryMember.objects.filter(user=user, article__in=ids).delete()
-                revision = Feed.objects.filter(pk=OuterRef("feed")).values("revision")
-                Article.objects.filter(pk__in=ids).update(revision=revision)
             members = [{"user_id": user.pk, "article_id": pk, "story": s} for pk, s in stories.items() if s]
-            sql.insert(StoryMember, members)
+            writing.insert(StoryMember, members)
     return True
 
 

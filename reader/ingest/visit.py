@@ -7,11 +7,24 @@ from django.conf import settings
 from django.db.models import Q
 
 from reader.errors import Refusal
-from reader.feeds import schedule
-from reader.feeds.fetch import Declined, Response, fetch
+from reader.fetch import schedule
+from reader.fetch.client import Declined, Response, fetch
+from reader.fetch.discovery import Choice, discover
+from reader.ingest.children import Children
+from reader.ingest.prepare import title_of
 from reader.models import Feed
 
 TRIED_OFFLINE = Q(failures=0, fetched_at__isnull=False) & ~Q(error="")  # as `no_answer` leaves a feed
+
+
+def find_feeds(address: str) -> list[Choice]:
+    """The feed at an address, or those that the page there offers. Never empty."""
+    with Children() as children:
+        return discover(
+            address,
+            settings.FETCH_NETWORKS,
+            lambda page: children.submit(title_of, page.body, page.content_type, page.url).result(),
+        )
 
 
 def download(feed: Feed, now: datetime) -> Response:

@@ -5,9 +5,9 @@ from typing import Any, NoReturn
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError
 
-from reader import interrupt
 from reader.errors import Refusal
 from reader.models import User
+from reader.runtime import interrupt
 
 
 def printable(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db import migrations
 
-# Frozen copies of those in reader.search.spelling.
+# Frozen copies of those in reader.articles.index.
 ACCENTS = (
     r"\u00ad\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670\u200c\u200d\u2060\ufe00-\ufe0f"
 )

@@ -10,6 +10,12 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AlterField(model_name="event", name="kind", field=models.CharField(max_length=10)),
+        migrations.AddField(model_name="event", name="version", field=models.BigIntegerField(default=0)),
+        migrations.RemoveIndex(model_name="event", name="event_arrivals"),
+        migrations.AddIndex(
+            model_name="event", index=models.Index(fields=["user", "version"], name="event_changes")
+        ),
         migrations.CreateModel(
             name="Copy",
             fields=[

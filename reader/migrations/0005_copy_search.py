@@ -67,6 +67,7 @@ class Migration(migrations.Migration):
             model_name="shelf",
             name="weights_version",
         ),
+        migrations.RemoveField(model_name="shelf", name="events_version"),
         migrations.DeleteModel(
             name="Weight",
         ),

@@ -1,8 +1,8 @@
-from reader.models import clients, embeddings, experiments, explainers  # noqa: F401
+from reader.models import clients, embeddings, experiments  # noqa: F401
 from reader.models.articles import Article, Body, Copy, StoryMember, TextRequest
 from reader.models.cards import Card
+from reader.models.events import Adjustment, Event, Mute
 from reader.models.feeds import Feed, Subscription
-from reader.models.profile import Adjustment, Event, Mute
 from reader.models.users import Shelf, User
 
 __all__ = [

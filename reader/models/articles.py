@@ -1,11 +1,15 @@
-from typing import Self
+from collections.abc import Iterator
+from typing import Any, Self
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q, Subquery
+from django.db.models.functions import Length
 
+from reader.kinds import KEEPING_ARTICLE
+from reader.models.events import Event
 from reader.models.feeds import Feed, Subscription
-from reader.models.profile import Event
 from reader.models.users import User
+from reader.models.writing import portions
 
 
 class ArticleQuerySet(models.QuerySet["Article"]):
@@ -22,13 +26,13 @@ class ArticleQuerySet(models.QuerySet["Article"]):
 
     def visible_to(self, user: User) -> Self:
         """What was delivered, and whatever the reader has ever acted on."""
-        acted = Event.ever.filter(user=user, article=OuterRef("pk")).exclude(kind=Event.Kind.SKIPPED)
+        acted = Event.ever.filter(user=user, article=OuterRef("pk"), kind__in=KEEPING_ARTICLE)
         return self.filter(_delivered_to(user) | Exists(acted))
 
-    def unread_by(self, user: User) -> Self:
-        return self.filter(
-            ~Exists(Event.objects.filter(user=user, article=OuterRef("pk"), kind__in=Event.READ))
-        )
+    def in_portions(self) -> Iterator[list[int]]:
+        """Their ids, in lists that can each be deleted in one `writing.turn`."""
+        sizes = list(self.values_list("pk", Length("body__content")))
+        return ([pk for pk, _ in portion] for portion in portions(sizes, lambda row: row[1] or 0))
 
 
 def purged_for(user: User) -> Q:
@@ -58,9 +62,9 @@ class Article(models.Model):
     # An article that was uploaded into a shared feed belongs to its uploader, and nobody else sees it.
     owner = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="+", db_index=False)
     stands_for = models.BigIntegerField(null=True, blank=True)  # the same article, if the feed lists it later
-    revision = models.BigIntegerField()  # see Feed.revise
+    revision = models.BigIntegerField()  # its feed's, when it last changed
     guid = models.TextField(blank=True)
-    digest = models.BigIntegerField(default=0)  # see reader.feeds.identity
+    digest = models.BigIntegerField(default=0)  # see reader.parse.identity
     fingerprint = models.BigIntegerField(default=0)
     link = models.TextField(blank=True)
     title = models.TextField()
@@ -156,3 +160,15 @@ class StoryMember(models.Model):
 
     def __str__(self) -> str:
         return f"Article {self.article_id} in story {self.story}"
+
+
+class Epoch(models.Func):
+    """A time as whole seconds: arrays want numbers, and building 100,000 datetimes takes half a second."""
+
+    template = "FLOOR(EXTRACT(EPOCH FROM %(expressions)s))::bigint"
+    output_field = models.Field()  # no converter to run on each row
+
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        return self.as_sql(
+            compiler, connection, template="CAST(strftime('%%%%s', %(expressions)s) AS INTEGER)"
+        )

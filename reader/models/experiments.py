@@ -12,15 +12,19 @@ from reader.models.articles import Article
 from reader.models.users import User
 
 
-class Kind(models.TextChoices):
+class ReasonKind(models.TextChoices):
     LISTEN = "listen", "LISTEN"
     QLISTEN = "qlisten", "Q-LISTEN"
     HEURISTIC = "heuristic", "Heuristic"
 
 
 class Experiment(models.Model):
-    first = models.CharField("first kind of reason", max_length=10, choices=Kind, default=Kind.HEURISTIC)
-    second = models.CharField("second kind of reason", max_length=10, choices=Kind, default=Kind.LISTEN)
+    first = models.CharField(
+        "first kind of reason", max_length=10, choices=ReasonKind, default=ReasonKind.HEURISTIC
+    )
+    second = models.CharField(
+        "second kind of reason", max_length=10, choices=ReasonKind, default=ReasonKind.LISTEN
+    )
     days = models.IntegerField(
         default=28,
         validators=[MinValueValidator(2), MaxValueValidator(365)],
@@ -53,7 +57,7 @@ class Unit(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     since = models.DateTimeField()
     until = models.DateTimeField()
-    kind = models.CharField(max_length=10, choices=Kind)
+    kind = models.CharField(max_length=10, choices=ReasonKind)
     stratum = models.IntegerField()
 
     objects = UnitQuerySet.as_manager()

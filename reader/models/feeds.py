@@ -1,9 +1,16 @@
-from django.db import connection, models
+from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from reader.feeds.address import credentials, without_credentials
-from reader.models.users import Shelf, User
+from reader.fetch.address import without_credentials
+from reader.models.users import User
+
+NOT_ON_THE_WEB = Q(next_fetch_at=None, error="")  # as in the demo. A feed that is gone has an error.
+
+
+def feed_name(own_title: str, title: str, url: str) -> str:
+    """What a reader sees a feed called."""
+    return own_title or title or without_credentials(url)
 
 
 class Feed(models.Model):
@@ -16,11 +23,11 @@ class Feed(models.Model):
     site = models.TextField(blank=True)
     icon = models.TextField(blank=True)
     language = models.CharField(max_length=35, blank=True)
-    revision = models.BigIntegerField(default=0)
+    revision = models.BigIntegerField(default=0)  # see reader.models.versions
     # Set when a redirect changes `url`. The old articles are for those who know the old address.
     moved_from = models.TextField(blank=True, default="")
     ttl = models.IntegerField(default=0)  # minutes for which the feed asks to be cached
-    recent_since = models.DateTimeField(null=True, blank=True)  # see reader.feeds.schedule
+    recent_since = models.DateTimeField(null=True, blank=True)  # see reader.fetch.schedule
 
     etag = models.TextField(blank=True)
     last_modified = models.TextField(blank=True)
@@ -42,29 +49,11 @@ class Feed(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.title or self.address
+        return feed_name("", self.title, self.url)
 
     @property
     def address(self) -> str:
         return without_credentials(self.url)
-
-    @property
-    def private(self) -> bool:
-        return bool(self.owner_id or credentials(self.url))
-
-    def revise(self, only_for: int | None = None) -> int:
-        """The revision to stamp on the articles that this transaction adds or changes.
-
-        `only_for` is the id of the one reader whom the change concerns.
-        """
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "UPDATE reader_feed SET revision = revision + 1 WHERE id = %s RETURNING revision", [self.pk]
-            )
-            [(self.revision,)] = cursor.fetchall()
-        readers = Q(user=only_for) if only_for else Q(user__subscriptions__feed=self)
-        Shelf.objects.filter(readers).outdate(articles=True)
-        return self.revision
 
 
 class Subscription(models.Model):
@@ -82,4 +71,4 @@ class Subscription(models.Model):
         constraints = [models.UniqueConstraint(fields=["user", "feed"], name="one_subscription_a_feed")]
 
     def __str__(self) -> str:
-        return self.title or str(self.feed)
+        return feed_name(self.title, self.feed.title, self.feed.url)

@@ -7,9 +7,11 @@ from typing import Any
 import msgspec
 from django.db.models import Q
 
-from reader.ingest.copies import Version, from_the_feed, listed_versions
+from reader.articles.copies import Version, from_the_feed, listed_versions
+from reader.kinds import KEEPING_ARTICLE
 from reader.models import Article, Event, Feed, Subscription, User
 from reader.models.articles import story_for
+from reader.models.feeds import NOT_ON_THE_WEB
 from reader.portability.records import (
     VERSION,
     AdjustmentRecord,
@@ -55,10 +57,10 @@ def _records(user: User) -> Iterator[Record]:
     visible = Article.objects.visible_to(user)
     followed = {each.feed_id: each for each in user.subscriptions.all()}
     feeds = Feed.objects.filter(Q(pk__in=list(followed)) | Q(pk__in=visible.values("feed"))).order_by("pk")
-    urls = {}
+    urls, local = {}, set(feeds.filter(NOT_ON_THE_WEB).values_list("pk", flat=True))
     for feed in list(feeds):
         urls[feed.pk] = feed.url
-        yield _feed(feed, followed.get(feed.pk))
+        yield _feed(feed, followed.get(feed.pk), feed.pk not in local)
 
     ids = list(visible.filter(feed__in=list(urls)).order_by("pk").values_list("pk", flat=True))
     exported = set()
@@ -78,13 +80,13 @@ def _records(user: User) -> Iterator[Record]:
     yield from (MuteRecord(each.key, each.folder, each.until) for each in user.mutes.order_by("pk"))
 
 
-def _feed(feed: Feed, subscription: Subscription | None) -> FormerFeed:
+def _feed(feed: Feed, subscription: Subscription | None, on_the_web: bool) -> FormerFeed:
     facts: dict[str, Any] = {
         name: getattr(feed, name) for name in ("id", "url", "site", "icon", "language", "moved_from")
     }
     facts |= {
         "publisher_title": feed.title,
-        "on_the_web": bool(feed.next_fetch_at or feed.error),
+        "on_the_web": on_the_web,
     }
     if not subscription:
         return FormerFeed(**facts)
@@ -103,7 +105,7 @@ def _articles(user: User, ids: list[int]) -> Iterator[PurgedArticle]:
     copies = {copy.article_id: copy for copy in user.copies.filter(article__in=ids).defer("text")}
     withdrawn = defaultdict(list)
     events = Event.ever.filter(user=user, article__in=ids).exclude(withdrawn=None)
-    for pk, kind in events.exclude(kind=Event.Kind.SKIPPED).order_by("kind").values_list("article", "kind"):
+    for pk, kind in events.filter(kind__in=KEEPING_ARTICLE).order_by("kind").values_list("article", "kind"):
         withdrawn[pk].append(kind)
     articles = Article.objects.filter(pk__in=ids).order_by("pk")
     for row in articles.values(*_COLUMNS, story=story_for(user), listed=Q(unlisted_at=None)):

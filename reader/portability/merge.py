@@ -4,28 +4,37 @@ It is written in portions, so that other writers are not kept waiting. An articl
 same one, and what is here already is recognised, so an interrupted merge can be run again.
 """
 
-import re
 from collections import Counter
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from reader.feeds.sanitise import text_of
-from reader.ingest import copies, sql
-from reader.ingest.copies import Version
+from reader.articles import copies
+from reader.articles.copies import Version
 from reader.ingest.stories import group_for
-from reader.models import Adjustment, Article, Body, Copy, Event, Feed, Mute, Shelf, StoryMember, User
+from reader.kinds import EVENTS, KEEPING_TEXT, innermost, kind_of
+from reader.models import (
+    Adjustment,
+    Article,
+    Body,
+    Copy,
+    Event,
+    Feed,
+    Mute,
+    StoryMember,
+    User,
+)
+from reader.models.versions import changing, revise_for
+from reader.models.writing import insert, portions, turn
+from reader.parse.html import text_of
 from reader.portability.archive import Archive
-from reader.portability.placing import HEAD_START, Placed, place
-from reader.portability.records import AdjustmentRecord, Header, PurgedArticle, WholeArticle
-from reader.shelf.events import REPLACES
+from reader.portability.placing import HEAD_START, Destination, place
+from reader.portability.records import AdjustmentRecord, EventRecord, Header, PurgedArticle, WholeArticle
 from reader.similarity import vectors
-from reader.writing import portions, turn
 
 _COPIED = ("guid", "digest", "fingerprint", "link", "title", "author", "minutes", "published", "first_seen")
-_WITH_ID = re.compile(r"(?:pin:)?(source|similar|unlike):(\d+)")
 
 
 def merge(user: User, archive: Archive) -> Counter[str]:
@@ -40,7 +49,7 @@ class _Merge:
             dict.fromkeys(("feed", "article", "text", "save", "mark", "adjustment", "mute"), 0)
         )
         # These three go by the archive's ids.
-        self.feeds: dict[int, Placed] = {}
+        self.feeds: dict[int, Destination] = {}
         self.articles: dict[int, int] = {}
         self.stories: dict[int, int] = {}
         self.ungrouped: list[int] = []
@@ -73,29 +82,24 @@ class _Merge:
         new = [record for record in portion if record.id not in placed[record.feed_id].here]
         bodies = {record.id: _body(record) for record in new if isinstance(record, WholeArticle)}
         with turn():
-            revisions = dict(
-                feeds.order_by("pk").select_for_update(no_key=True).values_list("pk", "revision")
-            )
-            if changed := {
-                n for n, each in placed.items() if revisions.get(each.feed.pk) != each.feed.revision
-            }:
+            locked = feeds.order_by("pk").select_for_update(no_key=True)
+            revisions = dict(locked.values_list("pk", "revision"))
+            changed = {n for n, each in placed.items() if revisions.get(each.feed.pk) != each.feed.revision}
+            if changed:
                 return changed
             self._fetch_new_feeds_at(timezone.now() + HEAD_START)
-            feeds.update(revision=F("revision") + 1)
             for each in placed.values():
-                each.feed.revision += 1
-            Shelf.objects.filter(user=self.user).outdate()
-            ids = sql.insert(Article, [self._article(record) for record in new])
-            added = {record.id: pk for record, pk in zip(new, ids, strict=True)}
-            self.articles |= {
-                each.id: added.get(each.id) or placed[each.feed_id].here[each.id] for each in portion
-            }
-            sql.insert(Body, [body | {"article_id": added[number]} for number, body in bodies.items()])
-            self._add_events(portion)
-            whole = [record for record in portion if isinstance(record, WholeArticle)]
-            revised = {*self._add_copies(whole, added), *self._add_stories(portion)}.difference(ids)
-            revision = Feed.objects.filter(pk=OuterRef("feed")).values("revision")
-            Article.objects.filter(pk__in=revised).update(revision=revision)
+                each.feed.revision += 1  # as `revise_for` will have it
+            with changing(self.user.pk) as version:
+                ids = insert(Article, [self._article(record) for record in new])
+                added = {record.id: pk for record, pk in zip(new, ids, strict=True)}
+                for record in portion:
+                    self.articles[record.id] = added.get(record.id) or placed[record.feed_id].here[record.id]
+                insert(Body, [body | {"article_id": added[number]} for number, body in bodies.items()])
+                self._add_events(portion, version)
+                whole = [record for record in portion if isinstance(record, WholeArticle)]
+                revised = {*self._add_copies(whole, added), *self._add_stories(portion)}
+                revise_for(self.user.pk, revisions, revised.difference(ids))
             if new:
                 self._count_as_grouped(new)
         self.new["article"] += len(new)
@@ -118,46 +122,29 @@ class _Merge:
             "purged": not whole,
         }
 
-    def _add_events(self, portion: list[PurgedArticle]) -> None:
+    def _add_events(self, portion: list[PurgedArticle], version: int) -> None:
         events = Event.ever.filter(user=self.user, article__in=[self.articles[each.id] for each in portion])
         had = set(events.filter(withdrawn=None).values_list("article", "kind"))
-        had |= {(article, other) for article, kind in had for other in REPLACES.get(kind, [])}
+        had |= {(article, other) for article, kind in had for other in EVENTS[kind].replaces}
         gone = {
-            (row[0], row[1]): row[2]
-            for row in events.exclude(withdrawn=None).values_list("article", "kind", "pk")
+            row[1:]: row[0] for row in events.exclude(withdrawn=None).values_list("pk", "article", "kind")
         }
-        new: dict[tuple[int, str], dict[str, Any]] = {}
+        new: dict[tuple[int, str], tuple[EventRecord, datetime | None]] = {}  # and when it was withdrawn
         for record in portion:
-            pk = self.articles[record.id]
+            pk, long_ago = self.articles[record.id], record.first_seen
             for kind in record.withdrawn:
                 if (pk, kind) not in gone:
-                    new[pk, kind] = {
-                        "at": record.first_seen,
-                        "teaches": False,
-                        "rank": None,
-                        "withdrawn": record.first_seen,
-                    }
-            for event in self.archive.events.get(record.id, []):
-                new[pk, event.kind] = {
-                    "at": event.at,
-                    "teaches": event.teaches,
-                    "rank": event.rank,
-                    "withdrawn": None,
-                }
-        new = {key: columns for key, columns in new.items() if key not in had}
-        events.filter(pk__in=[gone[key] for key in new if key in gone]).delete()
-        sql.insert(
-            Event,
-            [
-                each | {"user_id": self.user.pk, "article_id": pk, "kind": kind}
-                for (pk, kind), each in new.items()
-            ],
-        )
-        self.new.update(
-            "save" if kind == Event.Kind.SAVED else "mark"
-            for (_, kind), each in new.items()
-            if not each["withdrawn"]
-        )
+                    new[pk, kind] = EventRecord(record.id, kind, long_ago, teaches=False), long_ago
+            new |= {(pk, event.kind): (event, None) for event in self.archive.events.get(record.id, [])}
+        rows = [
+            {name: getattr(event, name) for name in ("kind", "at", "teaches", "rank")}
+            | {"article_id": pk, "user_id": self.user.pk, "version": version, "withdrawn": withdrawn}
+            for (pk, kind), (event, withdrawn) in new.items()
+            if (pk, kind) not in had
+        ]
+        events.filter(pk__in=[gone[key] for key in (new.keys() - had) & gone.keys()]).delete()
+        insert(Event, rows)
+        self.new.update("save" if row["kind"] == "saved" else "mark" for row in rows if not row["withdrawn"])
 
     def _add_copies(self, records: list[WholeArticle], added: dict[int, int]) -> list[int]:
         """Whatever text the file has and the article's body lacks goes into the reader's copy."""
@@ -168,7 +155,7 @@ class _Merge:
         }
         listed = copies.listed_versions(wanted)
         own = {copy.article_id: copy for copy in self.user.copies.filter(article__in=wanted)}
-        keeping = Event.ever.filter(user=self.user, article__in=wanted, kind__in=Event.KEEPING)
+        keeping = Event.ever.filter(user=self.user, article__in=wanted, kind__in=KEEPING_TEXT)
         kept, changed = set(keeping.values_list("article", flat=True)), []
         for pk, record in wanted.items():
             copy, body = (
@@ -197,7 +184,7 @@ class _Merge:
                 pk = self.articles[record.id]
                 new[pk] = self.stories.setdefault(record.story, had.get(pk, pk))
         ids = sorted(new.keys() - had.keys())
-        sql.insert(StoryMember, [{"user_id": self.user.pk, "article_id": pk, "story": new[pk]} for pk in ids])
+        insert(StoryMember, [{"user_id": self.user.pk, "article_id": pk, "story": new[pk]} for pk in ids])
         return ids
 
     def _count_as_grouped(self, new: list[PurgedArticle]) -> None:
@@ -221,8 +208,7 @@ class _Merge:
                     adjustments.append(Adjustment(user=user, key=key, value=each.value))
                 else:
                     mutes.append(Mute(user=user, key=key, folder=each.folder, until=each.until))
-            with turn():
-                Shelf.objects.filter(user=user).outdate()
+            with turn(), changing(user.pk):
                 Adjustment.objects.bulk_create(adjustments, ignore_conflicts=True)
                 Mute.objects.bulk_create(mutes, ignore_conflicts=True)
         self.new.update(Counter(adjustment=user.adjustments.count(), mute=user.mutes.count()) - before)
@@ -262,7 +248,8 @@ def _characters(record: PurgedArticle) -> int:
 
 def _rekeyed(key: str, feeds: dict[int, int], articles: dict[int, int]) -> str | None:
     """The key with the new id of the feed or article that it names, or None if that has no new id."""
-    if not (match := _WITH_ID.fullmatch(key)):
+    ids = {"feed": feeds, "article": articles}.get(kind_of(innermost(key)).of)
+    if ids is None:
         return key
-    new = (feeds if match[1] == "source" else articles).get(int(match[2]))
-    return f"{key[: match.start(2)]}{new}" if new else None
+    start, _, number = key.rpartition(":")
+    return f"{start}:{ids[int(number)]}" if int(number) in ids else None

@@ -1,51 +1,44 @@
 """Which stored feed an archive's feed is, and which of its articles are here already."""
 
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 from django.utils import timezone
 
-from reader.feeds.identity import Traits, pairs, traits
-from reader.ingest.subscriptions import cut_off
-from reader.models import Article, Feed, Shelf, Subscription, User
+from reader.models import Article, Feed, Subscription, User
+from reader.models.versions import outdate
+from reader.models.writing import turn
+from reader.parse.identity import Traits, pairs, traits
 from reader.portability.records import FollowedFeed, FormerFeed
-from reader.writing import turn
+from reader.subscriptions.following import cut_off
+from reader.subscriptions.ownership import feed_for_upload
 
 HEAD_START = timedelta(minutes=1)  # a new feed is not fetched while its articles are still being written
 
 
-class Placed(NamedTuple):
+class Destination(NamedTuple):
     feed: Feed  # at the revision that `here` is true of
     here: dict[int, int]  # the stored article's id, by the archive's
     subscribed: bool  # just now
 
 
-def place(user: User, record: FormerFeed, arriving: dict[int, Traits]) -> Placed:
+def place(user: User, record: FormerFeed, arriving: dict[int, Traits]) -> Destination:
     with turn():
-        feed, subscribed = _feed_for(user, record), False
+        feed, subscribed = feed_for_upload(user, record.url, _described(record)), False
         if isinstance(record, FollowedFeed):
             choices = {name: getattr(record, name) for name in ("folder", "paused", "full_text")}
             choices["title"] = record.title if record.renamed else ""
             choices["cut_off"] = cut_off(feed) if record.paused else None
             if subscribed := Subscription.objects.get_or_create(user=user, feed=feed, defaults=choices)[1]:
-                Shelf.objects.filter(user=user).outdate()
-    return Placed(feed, _already_here(user, feed, arriving), subscribed)
+                outdate(Q(user=user))
+    return Destination(feed, _already_here(user, feed, arriving), subscribed)
 
 
-def _feed_for(user: User, record: FormerFeed) -> Feed:
-    """The feed that the reader has at this address. A new one is their own, as the file describes it."""
-    addresses = list(filter(None, [record.url, record.moved_from]))
-    feeds = Feed.objects.filter(Q(url__in=addresses) | Q(moved_from__in=addresses)).order_by("pk")
-    described = {name: getattr(record, name) for name in ("moved_from", "site", "icon", "language")}
-    described["title"] = record.publisher_title
-    described["next_fetch_at"] = timezone.now() + HEAD_START if record.on_the_web else None
-    return (
-        feeds.filter(pk__in=user.subscriptions.values("feed")).first()
-        or feeds.filter(owner=user).first()
-        or feeds.filter(Exists(Article.objects.visible_to(user).filter(feed=OuterRef("pk")))).first()
-        or Feed.objects.get_or_create(url=record.url, owner=user, defaults=described)[0]
-    )
+def _described(record: FormerFeed) -> dict[str, Any]:
+    columns = {name: getattr(record, name) for name in ("moved_from", "site", "icon", "language")}
+    first_fetch = timezone.now() + HEAD_START if record.on_the_web else None
+    return columns | {"title": record.publisher_title, "next_fetch_at": first_fetch}
 
 
 def _already_here(user: User, feed: Feed, arriving: dict[int, Traits]) -> dict[int, int]:

@@ -12,7 +12,7 @@ from reader.models import User
 from reader.portability.archive import Archive
 from reader.portability.merge import merge
 from reader.portability.records import VERSION, End, Header, Record
-from reader.shelf import wording
+from reader.text import numbers
 
 MAX_LINE_BYTES = 200_000_000  # an article may have four texts, each of five million characters
 CUT_SHORT = "The file stops before its end record, so it was cut short; export or copy it again."
@@ -27,7 +27,7 @@ def restore(user: User, file: IO[bytes]) -> str:
         added = merge(user, archive)
     if not added.total():
         return "There was nothing to restore: you already have every feed, article and mark in the file."
-    counts = ", ".join(wording.count(number, noun) for noun, number in added.items() if number)
+    counts = ", ".join(numbers.count(number, noun) for noun, number in added.items() if number)
     return f"Restored {counts}." + " Learning is paused, as it was in the file." * (
         was_learning != user.learning
     )

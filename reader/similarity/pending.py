@@ -7,9 +7,9 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
-from explain.learn import EVENT_WEIGHTS
 from reader.errors import Refusal
-from reader.feeds.schedule import CLOCK_SLACK
+from reader.fetch.schedule import CLOCK_SLACK
+from reader.kinds import WEIGHTS
 from reader.models import Article, Copy, Event, Feed
 from reader.models.embeddings import Embedding, Encoder
 from reader.similarity import model, vectors
@@ -53,7 +53,7 @@ def _wait(failures: int) -> timedelta:
 
 
 def _taught() -> Exists:
-    return Exists(Event.objects.filter(article=OuterRef("pk"), teaches=True, kind__in=EVENT_WEIGHTS))
+    return Exists(Event.objects.filter(article=OuterRef("pk"), teaches=True, kind__in=WEIGHTS))
 
 
 def _needed() -> Q:

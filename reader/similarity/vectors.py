@@ -8,10 +8,11 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from reader.models import Article, Event, Shelf, Subscription
+from reader.models import Article, Event, Subscription
 from reader.models.embeddings import Embedding, Encoder
+from reader.models.versions import outdate
+from reader.models.writing import turn
 from reader.similarity.model import chosen
-from reader.writing import turn
 
 BATCH = 5000
 WIDEST = 8192
@@ -34,7 +35,7 @@ def adopt(name: str, digest: str = "", width: int = 0) -> Encoder:
         return encoder
     encoder.save()
     if Embedding.objects.all().delete()[0]:
-        Shelf.objects.outdate()
+        outdate(Q())
     return encoder
 
 
@@ -61,11 +62,12 @@ def store(encoder: Encoder, embeddings: list[Embedding]) -> None:
         articles = Article.objects.filter(pk__in=changed)
         following = Subscription.objects.filter(feed__in=articles.filter(owner=None).values("feed"))
         acting = Event.objects.filter(article__in=changed)
-        Shelf.objects.filter(
+        outdate(
             Q(user__in=following.values("user"))
             | Q(user__in=acting.values("user"))
-            | Q(user__in=articles.values("owner"))
-        ).outdate(articles=True)
+            | Q(user__in=articles.values("owner")),
+            urgent=False,
+        )
 
 
 def stored(article_ids: Iterable[int]) -> Iterator[tuple[int, int, bytes | memoryview]]:

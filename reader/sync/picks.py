@@ -7,9 +7,9 @@ from django.utils.html import format_html, format_html_join
 
 from reader.models import Card, User
 from reader.models.clients import Pick
-from reader.shelf.pages import top_cards
-from reader.shelf.sentences import chips, headline
-from reader.writing import unless_busy
+from reader.models.writing import unless_busy
+from reader.ranking.sentences import chips, headline
+from reader.ranking.shelf import top_cards
 
 TITLE = "Top picks"
 COUNT = 20  # as many as Newsboat asks a feed for

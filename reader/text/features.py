@@ -4,11 +4,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import urlsplit
 
-from reader.text.boilerplate import without_boilerplate
-from reader.text.keywords import keywords, subjects_of
-from reader.text.language import language_of
-from reader.text.lexicon import wordlist
-from reader.text.subjects import LONGEST
+from reader.text.keywords import keywords, keywords_by_key, without_boilerplate
+from reader.text.language import language_of, wordlist
+from reader.text.nouns import LONGEST
 
 __all__ = ["features", "keywords"]
 
@@ -33,7 +31,7 @@ def features(
         *(f"outlet:{host}" for host in [_outlet("/".join(link.split("/", 3)[:3]))] if host),
         *(f"author:{name}" for name in authors),
         *(f"topic:{name}" for name in topics[:TOPICS]),
-        *(f"kw:{word}" for word in _keywords(title, text, language, feed_title)[:KEYWORDS]),
+        *(f"kw:{word}" for word in _keywords_of_article(title, text, language, feed_title)[:KEYWORDS]),
     ]
 
 
@@ -58,11 +56,11 @@ def _names(names: Iterable[str], meaningless: frozenset[str]) -> list[str]:
     ]
 
 
-def _keywords(title: str, text: str, language: str, feed_title: str) -> list[str]:
+def _keywords_of_article(title: str, text: str, language: str, feed_title: str) -> list[str]:
     title, opening = _opening(title), _opening(text)
     language = language_of(language, f"{title} {opening}")  # a feed may mix languages
     in_title, in_text = (
-        subjects_of(without_boilerplate(part, feed_title), language) for part in (title, opening)
+        keywords_by_key(without_boilerplate(part, feed_title), language) for part in (title, opening)
     )
     return list((in_title | in_text).values())  # the title's order, and the text's more telling capitals
 

@@ -10,13 +10,13 @@ from functools import cache
 from itertools import chain, takewhile
 from typing import TypeVar
 
-from reader.text.lexicon import function_words, stop_words, wordlist
-from reader.text.spelling import UNSPACED, title_case
+from reader.text.language import function_words, stop_words, wordlist
+from reader.text.plain import UNSPACED, title_case
 
 ALONE = 0  # in place of a story
 WINDOW = 48 * 3600  # seconds
 SHARED_TERMS = 3
-SHARED_SUBJECTS = 2  # "Happy New Year 2030" has none
+SHARED_KEYWORDS = 2  # "Happy New Year 2030" has none
 SURPRISE = 9  # in nats: how far the shared terms must be beyond chance
 SIMILARITY = 0.38
 SIMILARITY_OF_FEWEST = 0.5  # three shared words may be just one name, like "Call of Duty Mobile"
@@ -62,7 +62,7 @@ class Matcher:
         return (
             len(shared) >= SHARED_TERMS
             and self._weight(shared) >= self.evidence
-            and len(shared - _vague(a.language) - _figures(a.title).keys()) >= SHARED_SUBJECTS
+            and len(shared - _vague(a.language) - _figures(a.title).keys()) >= SHARED_KEYWORDS
             and a.feed != b.feed
             and a.language == b.language
             and abs(a.published - b.published) <= WINDOW

@@ -1,11 +1,15 @@
-"""The language that a text is written in, which feeds often leave out or get wrong."""
+"""Telling a text's language, which feeds often get wrong, and each language's word lists."""
 
 from collections import Counter
-from functools import cache
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from pathlib import Path
 
 import regex
+import stopwordsiso
 
-from reader.text.lexicon import function_words
+WORDLISTS = Path(__file__).with_name("wordlists")
+
 
 SAMPLE_LENGTH = 4000
 # Each script's languages, the likeliest first. Languages that share a script differ in their function words.
@@ -27,6 +31,33 @@ KNOWN = {language for languages in SCRIPTS.values() for language in languages}
 ALIASES = {"nb": "no", "nn": "no", "ua": "uk", "jp": "ja", "cn": "zh"}
 RUN = regex.compile("|".join(rf"(?P<{script}>\p{{{script}}}+)" for script in SCRIPTS))
 KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+
+
+@cache
+def wordlist(name: str) -> frozenset[str]:
+    """The entries of a file in wordlists/, where `_` stands for a space."""
+    path = WORDLISTS / f"{name}.txt"
+    lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
+    return frozenset(entry.replace("_", " ") for line in lines if line[:1] != "#" for entry in line.split())
+
+
+@cache
+def function_words(language: str) -> frozenset[str]:
+    # The library's English list holds subjects such as "ai", "computer" and "research".
+    return wordlist("en-function") if language == "en" else frozenset(stopwordsiso.stopwords(language))
+
+
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    return (function_words(language) | wordlist(language) | wordlist("any")) - wordlist("subjects")
+
+
+@lru_cache(maxsize=4)  # up to 20 MB each
+def dictionary(language: str) -> Mapping[str, str]:
+    """Word forms and their lemmas. Streamed, since a dict takes several times the memory."""
+    from simplemma.strategies.dictionaries import StreamDictionaryFactory
+
+    return StreamDictionaryFactory().get_dictionary(language)
 
 
 def language_of(declared: str | None, sample: str) -> str:

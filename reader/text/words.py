@@ -6,8 +6,8 @@ from itertools import groupby
 
 import regex
 
-from reader.text.lexicon import stop_words
-from reader.text.spelling import UNSPACED
+from reader.text.language import stop_words
+from reader.text.plain import UNSPACED
 
 ADDRESS = regex.compile(
     r"://|^\W*www\.|\w@\w|^\W*(?:[@/]|[ru]/)\w|/.*/|\.(?:fm|ly|tv|me|be|gg)/|[=_\\{}<>]|&\w+;"

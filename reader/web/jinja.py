@@ -11,38 +11,40 @@ from django.http import HttpRequest
 from django.middleware.csrf import get_token
 from django.utils import timezone
 
-from reader.ingest import condition
-from reader.shelf import sentences, wording
-from reader.shelf.keys import is_feature
-from reader.web.images import proxied
+from reader.ingest import due
+from reader.kinds import EVENTS, kind_of
+from reader.ranking import sentences
+from reader.text import numbers
+from reader.text.plain import shorten
 from reader.web.request import packed
+from reader.web.views.images import proxied
 
 
 def environment(**options: Any) -> jinja2.Environment:
     env = jinja2.Environment(**options)
     env.globals |= {
         "address": address,
+        "buttons_on_cards": [(name, *kind.button) for name, kind in EVENTS.items() if kind.button],
         "favicon": lambda site: "/".join([*site.split("/")[:3], "favicon.ico"]),
-        "fetching": condition.of_reader,
+        "fetching": due.of_reader,
         "get_messages": get_messages,
         "this_page": this_page,
         "proxied": proxied,
         "sentences": sentences,
     }
     env.filters |= {
-        "counted": wording.count,
-        "place": wording.place,
-        "shortened": wording.shortened,
+        "counted": numbers.count,
+        "place": numbers.place,
+        "shortened": shorten,
         "signed": lambda value: (
             f"{value:+.2f}".replace("-", "−") if abs(value) >= 0.005 else "≈ 0" if value else "0"
         ),
-        "kind": lambda key: key.partition(":")[0],
+        "kind": kind_of,
         "packed": packed,
         "relative": relative,
         "due": lambda moment: relative(moment) if moment > timezone.now() else "now",
         "local": local,
     }
-    env.tests["feature"] = is_feature
     return env
 
 
@@ -62,7 +64,7 @@ def address(path: str, **query: object) -> str:
 
 def relative(moment: datetime) -> str:
     seconds = (timezone.now() - moment).total_seconds()
-    return f"{wording.span(seconds)} ago" if seconds >= 0 else f"in {wording.span(-seconds)}"
+    return f"{numbers.span(seconds)} ago" if seconds >= 0 else f"in {numbers.span(-seconds)}"
 
 
 def local(moment: datetime) -> str:

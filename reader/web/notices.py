@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.core import signing
 from django.http import HttpResponseRedirect
 
+from reader.ranking.teaching import Change
 from reader.web.request import Request, origin
 
 
@@ -26,3 +27,7 @@ def done(
     """Back to the page that the form was on, unless `to` names another."""
     say(request, message, undo)
     return HttpResponseRedirect(to or origin(request), status=303)
+
+
+def undoing(changes: list[Change]) -> dict[str, object] | None:
+    return {"changes": changes} if changes else None

@@ -5,11 +5,15 @@ A page names its sign-in, and a cookie names the current one. static/signin.js d
 
 import secrets
 from collections.abc import Callable
+from datetime import timedelta
 
+from axes.helpers import get_client_ip_address
+from axes.models import AccessAttempt
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.contrib.messages import get_messages
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -17,6 +21,8 @@ from reader.web.request import Request, origin
 
 COOKIE = "signin"
 DOORS = ("/login/", "/admin/login/")
+
+MOST_NAMES = 20
 
 
 def begin(request: HttpRequest, *, scripted: bool) -> None:
@@ -58,3 +64,17 @@ def _to_sign_in(request: Request, redirect: HttpResponse) -> HttpResponse:
     if request.method == "POST":
         return redirect_to_login(origin(request))
     return redirect
+
+
+def counted_by(request: HttpRequest, credentials: object = None) -> list[list[str]]:
+    """A name at an address, as households share one; but the whole address, once it tries name after name."""
+    since = timezone.now() - timedelta(hours=settings.AXES_COOLOFF_TIME)
+    recent = AccessAttempt.objects.filter(ip_address=get_client_ip_address(request), attempt_time__gte=since)
+    if recent.values("username").distinct().count() >= MOST_NAMES:
+        return [["ip_address"]]
+    return [["username", "ip_address"]]
+
+
+def forget_failures(request: HttpRequest, name: str) -> None:
+    """Only this name's, from this address: a guesser must gain nothing from anyone else's sign-in."""
+    AccessAttempt.objects.filter(username=name, ip_address=get_client_ip_address(request)).delete()

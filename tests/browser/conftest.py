@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.installation import PASSWORD, Installation
+from rig.installation import PASSWORD, Installation
 
 expect.set_options(timeout=30_000)
 

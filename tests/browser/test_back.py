@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 from playwright.sync_api import Error
 
-from tests.installation import PASSWORD, Installation, eventually
+from rig.installation import PASSWORD, Installation, eventually
 from tests.reading import headlines, items
 from tests.site import Site, rss
 

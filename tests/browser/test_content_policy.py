@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.installation import PASSWORD, Installation, eventually
+from rig.installation import PASSWORD, Installation, eventually
 from tests.site import Site
 
 PAGES = [

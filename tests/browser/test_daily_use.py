@@ -2,8 +2,8 @@ import json
 
 from playwright.sync_api import expect
 
+from rig.installation import eventually
 from tests.browser.acts import card, follow, press, titles
-from tests.installation import eventually
 from tests.reading import headlines, items
 from tests.site import rss
 

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.installation import Installation, eventually
+from rig.installation import Installation, eventually
 
 
 def test_an_admin_compares_q_listen_with_heuristic_reasons(visit, tmp_path):

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from rig.installation import Installation, eventually
 from tests.browser.acts import press
-from tests.installation import Installation, eventually
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from explain.features import Vocabulary
-from explain.learn import EVIDENCE_HALF_LIFE_DAYS, History, learn
+from explain.scoring.features import Vocabulary
+from explain.scoring.learning import EVIDENCE_HALF_LIFE_DAYS, History, learn
 
 
 def weights(articles, rows, weight=1.0, days=0.0):

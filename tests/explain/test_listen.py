@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from sklearn.ensemble import GradientBoostingRegressor
 
-from benchmarks.resorting import by_resorting
 from explain import Linear, Listen, total
+from rig.resorting import by_resorting
 
 EXAMPLE = np.array([[1, 1, 1], [0.5, 0.5, 1], [1, 0, 0.7]])
 PAPER = Listen(Linear([0.2, 0.3, 0.5]), [np.arange(start, 101) / 100 for start in (0, 0, 60)])

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from explain.network import Training, gradients, predict, train
+from explain.qlisten.network import Training, gradients, predict, train
 
 
 def test_gradients_are_the_slopes_of_the_loss():

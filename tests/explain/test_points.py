@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from explain import Linear, Listen, tau_ap, total
+from explain.moves import ScoredList
 from explain.points import ITEMS, find_disruptiveness, points_of_interest, sample_items, sample_range
-from explain.ranking import Ranking
 
 
 def test_disruptiveness_is_the_mean_tau_over_items_that_lack_the_value():
@@ -19,12 +19,12 @@ def test_disruptiveness_is_the_mean_tau_over_items_that_lack_the_value():
                 changed[item, 0] = value
                 yield tau_ap(*(np.argsort(-total(rows), kind="stable") for rows in (matrix, changed)))
 
-    sample = sample_items([Ranking(total, matrix) for matrix in matrices])
+    sample = sample_items([ScoredList(total, matrix) for matrix in matrices])
     assert find_disruptiveness(sample, 0, values) == pytest.approx([np.mean(list(taus(v))) for v in values])
 
 
 def test_a_long_ranking_is_sampled_from_top_to_bottom():
-    [(_, items)] = sample_items([Ranking(total, np.arange(20_000.0)[:, None])])
+    [(_, items)] = sample_items([ScoredList(total, np.arange(20_000.0)[:, None])])
     assert len(set(items)) == ITEMS
     assert items.min() < 10 and items.max() >= 19_990
 

@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from explain.features import KEYWORDS, Vocabulary
-from explain.learn import EVENT_WEIGHTS, History, learn
-from explain.score import KEYWORD_SLOTS, Articles, score
-from explain.variety import FRONT_PAGE, arrange
+from explain.scoring.features import KEYWORDS, Vocabulary
+from explain.scoring.learning import History, learn
+from explain.scoring.terms import KEYWORD_SLOTS, Articles, score
+from explain.scoring.variety import FRONT_PAGE, arrange
+from reader.kinds import WEIGHTS
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
 seeds = st.integers(0, 10**6)
@@ -33,14 +34,14 @@ class World:
         )
         self.articles = Articles(self.vocabulary, self.table, *chance.uniform(0, 100, (2, self.size)))
         self.events = [
-            (chance.integers(self.size), chance.choice(list(EVENT_WEIGHTS)), chance.uniform(0, 300))
+            (chance.integers(self.size), chance.choice(list(WEIGHTS)), chance.uniform(0, 300))
             for _ in range(chance.integers(0, 30))
         ]
 
     def profile(self, *more):
         events = [*self.events, *more]
         rows, days = np.array([e[0] for e in events], int), np.array([e[2] for e in events], float)
-        history = History(rows, np.array([EVENT_WEIGHTS[e[1]] for e in events]), days)
+        history = History(rows, np.array([WEIGHTS[e[1]] for e in events]), days)
         counts = np.bincount(self.table.ravel(), minlength=len(self.vocabulary.names))
         return learn(self.table, counts, self.vocabulary.namespaces(), history, similar=False)
 
@@ -76,12 +77,12 @@ def test_the_six_keywords_of_largest_magnitude_count(seed):
 
 
 @seeded
-@given(seeds, st.sampled_from(list(EVENT_WEIGHTS)))
+@given(seeds, st.sampled_from(list(WEIGHTS)))
 def test_an_event_moves_its_articles_weights_only_its_own_way(seed, kind):
     world = World(seed)
     row = world.chance.integers(world.size)
     change = (world.profile((row, kind, 0)).weights - world.profile().weights)[world.table[row]]
-    assert (change * np.sign(EVENT_WEIGHTS[kind]) >= -1e-12).all()
+    assert (change * np.sign(WEIGHTS[kind]) >= -1e-12).all()
 
 
 @seeded

@@ -3,13 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks import rankings
-from explain import Listen, QListen, flattened, response, total
+from explain import Listen, QListen, total
+from explain.qlisten import paper, surrogate
+from rig import rankings
 
 
 @pytest.fixture(autouse=True)
 def short_training(monkeypatch):
-    for module in (flattened, response):
+    for module in (paper, surrogate):
         monkeypatch.setattr(module, "TRAINING", replace(module.TRAINING, iterations=500))
 
 

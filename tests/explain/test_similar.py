@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
 
-from explain import similar
-from explain.learn import History
-from explain.nearest import Nearest, Placed
-from explain.similar import Neighbours
-from explain.space import Space, sample_of
+from explain.scoring import similar
+from explain.scoring.learning import History
+from explain.scoring.similar import Nearest, Neighbours, Placed
+from explain.scoring.space import Space, sample_of
 
 SUBJECTS = np.arange(200) % 10
 

@@ -7,9 +7,9 @@ from django.conf import settings
 from django.contrib.auth.hashers import PBKDF2PasswordHasher, make_password
 from django.db import connection
 
-from reader.ingest.subscriptions import subscribe
 from reader.models import Feed
-from tests.installation import PASSWORD, Installation
+from reader.subscriptions.following import subscribe
+from rig.installation import PASSWORD, Installation
 from tests.papers import Papers
 
 

@@ -7,9 +7,9 @@ from django.db import connection, transaction
 from django.db.models import F
 
 from reader.models import Shelf, User
-from reader.shelf.teaching import teach
-from reader.sync import passwords
-from reader.writing import turn
+from reader.models.writing import turn
+from reader.ranking.teaching import teach
+from reader.sync import clients
 from tests.reading import article, shelf
 
 
@@ -19,7 +19,7 @@ def locked():
 
     def hold():
         with transaction.atomic():
-            Shelf.objects.update(events_version=F("events_version"))
+            Shelf.objects.update(version=F("version"))
             User.objects.update(learning=True)
             held.set()
             assert over.wait(25), "something waited for the lock"
@@ -36,7 +36,7 @@ def locked():
 
 
 def test_no_page_command_or_sync_listing_waits_for_a_writer(transactional_db, user, signed_in, feeds):
-    headers = {"Authorization": f"GoogleLogin auth={passwords.create(user, 'phone')}"}
+    headers = {"Authorization": f"GoogleLogin auth={clients.create(user, 'phone')}"}
     teach(user, "kw:violin", "more")
     pk = article("The violin of alder2")
     pages = [

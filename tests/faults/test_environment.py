@@ -1,6 +1,6 @@
 import pytest
 
-from tests.installation import Installation
+from rig.installation import Installation
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import resource
 import sqlite3
 from contextlib import closing
 
-from tests.installation import Installation, eventually
+from rig.installation import Installation, eventually
 from tests.papers import Papers
 from tests.visitor import Visitor
 

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 
 from reader.management.commands.serve import THREADS
-from tests.installation import Installation
+from rig.installation import Installation
 from tests.papers import Papers
 from tests.visitor import Visitor
 

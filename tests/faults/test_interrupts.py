@@ -12,10 +12,10 @@ from pathlib import Path
 import pytest
 from django.db import transaction
 
-from reader.ingest.subscriptions import subscribe
 from reader.models import Article, Feed
+from reader.subscriptions.following import subscribe
+from rig.installation import eventually
 from tests.faults.checks import assert_stored_once
-from tests.installation import eventually
 from tests.site import Site, rss
 
 
@@ -110,7 +110,7 @@ main()
 
 
 def test_ctrl_c_just_as_the_feeds_are_leased_leaves_them_due(whyshelf, papers):
-    assert pressing_in(whyshelf, "reader.ingest.leases:Lease", "__init__", "refresh") == (130, b"")
+    assert pressing_in(whyshelf, "reader.ingest.due:Lease", "__init__", "refresh") == (130, b"")
     whyshelf.run("refresh")
     assert_stored_once(papers)
 
@@ -119,7 +119,7 @@ def test_ctrl_c_just_as_the_feeds_are_leased_leaves_them_due(whyshelf, papers):
 def test_ctrl_c_inside_a_search_trigger_is_not_taken_for_a_database_error(whyshelf, tmp_path):
     star = {"id": "1", "title": "Tides", "alternate": [{"href": "http://127.0.0.1:9/1"}]}
     (stars := tmp_path / "starred.json").write_text(json.dumps({"items": [star]}))
-    assert pressing_in(whyshelf, "reader.search.spelling", "spaced", "import_starred", stars) == (130, b"")
+    assert pressing_in(whyshelf, "reader.articles.index", "spaced", "import_starred", stars) == (130, b"")
 
 
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 0)])

@@ -12,6 +12,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from reader.models import Adjustment, Article, Card, Event, Feed
+from rig.installation import eventually
 from tests.faults.checks import (
     all_grouped,
     assert_cards_are_whole,
@@ -19,7 +20,6 @@ from tests.faults.checks import (
     assert_stored_once,
     settled,
 )
-from tests.installation import eventually
 from tests.visitor import Visitor
 
 KILLS = 5

@@ -5,10 +5,10 @@ import time
 from contextlib import suppress
 
 from reader.ingest.refresh import PER_HOST, refresh
-from reader.ingest.subscriptions import subscribe
 from reader.models import Article, Feed, TextRequest
+from reader.subscriptions.following import subscribe
+from rig.installation import eventually
 from tests.faults.checks import assert_no_errors, assert_stored_once, settled
-from tests.installation import eventually
 from tests.site import Site
 from tests.visitor import Visitor
 

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from reader.models import Adjustment, Article, Card, Event, Subscription
+from rig.installation import Installation, eventually
 from tests.faults.checks import assert_cards_are_whole, assert_no_errors, assert_stored_once, settled
-from tests.installation import Installation, eventually
 from tests.visitor import Visitor
 
 

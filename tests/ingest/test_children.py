@@ -8,7 +8,7 @@ import pytest
 from reader.errors import Refusal
 from reader.ingest import children
 from reader.ingest.children import Children
-from tests.installation import eventually
+from rig.installation import eventually
 
 
 def test_a_job_that_overruns_or_breaks_fails_alone(monkeypatch):

@@ -8,8 +8,8 @@ import time
 import pytest
 from django.db import connection
 
-from reader.ingest.subscriptions import subscribe
 from reader.models import Article, Body, Feed
+from reader.subscriptions.following import subscribe
 from tests.site import rss
 
 FEEDS, ITEMS = 20, 20

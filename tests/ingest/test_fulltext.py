@@ -5,16 +5,16 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from reader.articles import events
+from reader.articles.previews import previews_of
 from reader.ingest.fulltext import fetch_due_texts
 from reader.ingest.retention import purge
 from reader.ingest.store import ingest
-from reader.ingest.subscriptions import edit, subscribe
 from reader.models import Article, Copy, User
-from reader.search import search
-from reader.shelf import events
-from reader.shelf.teaching import teach
-from tests.installation import eventually
-from tests.reading import shelf
+from reader.ranking.teaching import teach
+from reader.subscriptions.following import edit, subscribe
+from rig.installation import eventually
+from tests.reading import search, shelf
 from tests.site import rss
 
 STORY = "".join(
@@ -52,7 +52,10 @@ def test_a_full_text_subscriber_gets_each_new_articles_page_and_an_edit_keeps_it
     assert (fetch_due_texts(), fetch_due_texts()) == (1, 0)
     ingest(subscription.feed, rss(item | {"description": "A teaser"}))
     [hit], content = search(user, '"night 59"'), Copy.objects.get().full_content
-    assert hit.minutes > 1 and "On night 59" in signed_in.get(f"/articles/{hit.id}/").text
+    assert (
+        previews_of(user, [hit.id])[0].minutes > 1
+        and "On night 59" in signed_in.get(f"/articles/{hit.id}/").text
+    )
     assert f'href="{site.base}/table"' in content and f'src="{site.base}/wall.jpg"' in content
     assert "alert" not in content and "Site menu" not in content
 

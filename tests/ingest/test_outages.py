@@ -8,11 +8,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from reader.feeds import connection
-from reader.ingest import leases
+from reader.ingest import due
 from reader.ingest.refresh import refresh
-from reader.ingest.subscriptions import edit, make_due, subscribe
 from reader.models import Article, Feed, User
+from reader.subscriptions.following import edit, make_due, subscribe
 from tests.site import Site, rss
 
 NEWS = rss({"title": "Tides"})
@@ -90,7 +89,7 @@ def test_fetching_catches_up_when_the_network_returns(
     run(minutes=1)
     network.cut, network.way = set(hosts), way
     with monkeypatch.context() as patch:
-        patch.setattr(connection, "MAX_SILENCE", 0.02)
+        patch.setattr("reader.fetch.client.MAX_SILENCE", 0.02)
         run(hours=hours, step=30)
     assert failing() == publishers * each
     network.cut = set()
@@ -146,7 +145,7 @@ def test_a_hanging_feed_backs_off_while_its_publisher_serves_others(user, site, 
     over = threading.Event()
     subscribe(user, site.publish("/well", NEWS))
     run(minutes=1)
-    monkeypatch.setattr(connection, "MAX_SILENCE", 0.5)
+    monkeypatch.setattr("reader.fetch.client.MAX_SILENCE", 0.5)
     feed = subscribe(user, site.publish("/hangs", lambda handler: over.wait(30))).feed
     run(minutes=4)
     over.set()
@@ -224,7 +223,7 @@ def test_fetching_goes_on_after_the_clock_is_set_back(user, client, site, still_
         refresh()
     if left == "leased":
         Feed.objects.update(next_fetch_at=timezone.now() - timedelta(days=days))
-        leases.Lease(leases.due())
+        due.Lease(due.due())
     still_clock(days=-days)
     site.publish("/f", rss({"title": "Comets"}))
     assert client.get("/health/").json()["feeds"] == "clock set back"

@@ -5,12 +5,14 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from reader.ingest import leases
+from reader.ingest import due
 from reader.ingest.prepare import prepare
 from reader.ingest.refresh import refresh
 from reader.ingest.store import Overtaken, ingest, store
-from reader.ingest.subscriptions import edit, make_due, subscribe
 from reader.models import Article, Body, Feed, User
+from reader.subscriptions.following import edit, make_due, subscribe
+from reader.subscriptions.ownership import is_private
+from tests.reading import shelf
 from tests.site import rss
 
 
@@ -44,11 +46,10 @@ def test_new_articles_are_added_and_edited_ones_updated(user, site):
     item = {"guid": "1", "title": "Tides", "link": "https://news.example/1"}
     subscribe(user, site.publish("/f", rss(item | {"description": "High"})))
     refresh()
-    first = Article.objects.get()
+    [first] = shelf(user)
     site.publish("/f", rss({"guid": "2", "title": "Comets"}, item | {"description": "Low"}))
     assert refresh_all().new == 1
-    assert Body.objects.get(pk=first.pk).text == "Low"
-    assert {article.revision for article in Article.objects.all()} == {first.revision + 1}
+    assert Body.objects.get(pk=first).text == "Low" and len(shelf(user)) == 2
 
 
 def test_validators_follow_every_answer_and_are_distrusted_now_and_then(user, site):
@@ -113,11 +114,11 @@ def test_a_host_gets_two_requests_at_a_time(user, site):
 
 def test_a_lease_holds_off_other_refreshes_until_it_runs_out_or_is_overruled(user, site):
     subscribe(user, site.base + "/f")
-    leases.Lease(leases.due())
+    due.Lease(due.due())
     assert refresh().checked == 0
     Feed.objects.update(leased_until=timezone.now())
     assert refresh().checked == 1
-    leases.Lease(Feed.objects.all())
+    due.Lease(Feed.objects.all())
     assert refresh_all().checked == 1
 
 
@@ -165,7 +166,7 @@ def test_a_private_feed_is_never_joined_to_another(user, bob, site):
     subscribe(user, move(site, "/locked", new).replace("//", "//ada:secret@"))
     subscribe(bob, new)
     refresh()
-    assert [each.feed.private for each in user.subscriptions.all()] == [True, True]
+    assert [is_private(each.feed) for each in user.subscriptions.all()] == [True, True]
     assert Feed.objects.count() == 3
 
 

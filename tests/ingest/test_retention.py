@@ -3,13 +3,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from reader.articles import events
 from reader.ingest.retention import purge
 from reader.ingest.store import ingest
-from reader.ingest.subscriptions import subscribe, unsubscribe
 from reader.models import Article, Body, Event, Feed, User
-from reader.search import search
-from reader.shelf import events
-from tests.reading import article, shelf
+from reader.subscriptions.following import subscribe, unsubscribe
+from tests.reading import article, search, shelf
 from tests.site import rss
 
 LATER = timezone.now() + timedelta(days=91)

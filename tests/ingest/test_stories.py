@@ -5,10 +5,11 @@ from django.utils import timezone
 
 from reader.ingest.store import ingest
 from reader.ingest.stories import group_stories
-from reader.ingest.subscriptions import subscribe
 from reader.models import Article, User
 from reader.models.articles import story_for
+from reader.subscriptions.following import subscribe
 from reader.text import stories
+from tests.reading import shelf
 from tests.site import rss
 
 pytestmark = pytest.mark.django_db
@@ -32,13 +33,12 @@ def grouped():
     return {pk: story or 0 for pk, story in Article.objects.visible_to(ada).values_list("pk", story_for(ada))}
 
 
-def test_a_later_telling_joins_the_first_and_only_they_are_revised():
+def test_a_later_telling_joins_the_first():
     first, alone = publish("a", TRAM), publish("b", "Otters return")
     assert grouped() == {first: 0, alone: 0}
     second = publish("c", TRAM_AGAIN)
     assert grouped() == {first: first, alone: 0, second: first}
-    revisions = Article.objects.order_by("pk").values_list("revision", "feed__revision")
-    assert list(revisions) == [(2, 2), (1, 1), (2, 2)]
+    assert set(shelf(User.objects.get(username="ada"))) in ({first, alone}, {second, alone})
 
 
 def test_with_nothing_new_it_takes_one_query(django_assert_num_queries):

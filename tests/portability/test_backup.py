@@ -5,10 +5,13 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
 
+from tests.portability.papers import reports
+from tests.reading import follow
+
 
 @pytest.mark.only_on("sqlite")
-def test_a_backup_taken_during_a_write_is_whole_and_private(transactional_db, user, follow, tmp_path):
-    follow(user, "north")
+def test_a_backup_taken_during_a_write_is_whole_and_private(transactional_db, user, tmp_path):
+    follow(user, "north", reports("north"))
     path = tmp_path / "backup.sqlite3"
     with closing(sqlite3.connect(connection.settings_dict["NAME"])) as writer:
         writer.execute("DELETE FROM reader_subscription")  # not committed

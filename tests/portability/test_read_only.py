@@ -7,8 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.installation import Installation
-from tests.servers import program
+from rig.installation import Installation
+from rig.servers import program
 
 DATABASE = "whyshelf.sqlite3"
 

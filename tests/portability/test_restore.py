@@ -8,20 +8,19 @@ import pytest
 from django.core.management import call_command
 from django.utils import timezone
 
-from reader import writing
+from reader.articles.events import record
 from reader.errors import Refusal
-from reader.ingest import sql
 from reader.ingest.retention import purge
 from reader.ingest.store import ingest
-from reader.ingest.subscriptions import edit, subscribe, unsubscribe
-from reader.models import Adjustment, Article, Body, Copy, Event, Feed, Mute, StoryMember, User
+from reader.models import Adjustment, Article, Body, Copy, Event, Feed, Mute, StoryMember, User, writing
 from reader.models.embeddings import Embedding
 from reader.portability import export
 from reader.portability.restore import restore
-from reader.search import search
-from reader.shelf.events import record
-from reader.shelf.pages import top_cards
+from reader.ranking.shelf import top_cards
 from reader.similarity import vectors
+from reader.subscriptions.following import edit, subscribe, unsubscribe
+from tests.portability.papers import HOSTS, reports
+from tests.reading import follow, search
 
 
 def article(name):
@@ -29,9 +28,9 @@ def article(name):
 
 
 @pytest.fixture
-def exported(user, follow, monkeypatch):
+def exported(user, monkeypatch):
     """The export of a reader who has done a little of everything. The clock has stopped."""
-    north, south, west = (follow(user, host) for host in ("north", "south", "west"))
+    north, south, west = (follow(user, host, reports(host)).subscriptions.get() for host in HOSTS)
     edit(north, title="Up north", folder="Places", full_text=True)
     for name, kind in ("north-0", "saved"), ("south-2", "disliked"), ("west-1", "saved"), ("north-5", "read"):
         record(user, article(name), kind)
@@ -112,7 +111,7 @@ def test_the_command_prints_the_documented_records_one_a_line(exported, capfdbin
     feeds = [(each["url"], each["title"], each["folder"]) for each in records if each["type"] == "feed"]
     assert feeds == [
         ("https://north.example/rss", "Up north", "Places"),
-        ("https://south.example/rss", "south", ""),
+        ("https://south.example/rss", "South", ""),
     ]
     last = [each for each in records if each["type"] == "article"][-1]
     assert (last["feed"], last["link"]) == ("https://west.example/rss", "https://west.example/1")
@@ -132,9 +131,9 @@ def test_a_file_saved_on_windows_is_the_same_file(user, exported, bob, tmp_path)
     assert shelf(bob) == shelf(user)
 
 
-def test_a_merge_keeps_what_the_account_had(user, exported, bob, follow):
+def test_a_merge_keeps_what_the_account_had(user, exported, bob):
     for host in "north", "south":
-        edit(follow(bob, host), folder="Mine")
+        follow(bob, host, reports(host), folder="Mine")
     record(bob, article("south-2"), "liked")
     Adjustment.objects.create(user=bob, key=f"pin:source:{bob.subscriptions.latest('pk').feed_id}", value=1)
     Body.objects.filter(pk=article("north-0")).delete()
@@ -152,8 +151,8 @@ def test_a_new_account_is_told_that_the_file_pauses_learning(exported, bob):
     assert not User.objects.get(pk=bob.pk).learning
 
 
-def test_an_upload_changes_no_id_and_never_reaches_another_reader(user, exported, bob, follow, files):
-    feed = follow(bob, "north").feed
+def test_an_upload_changes_no_id_and_never_reaches_another_reader(user, exported, bob, files):
+    feed = follow(bob, "north", reports("north"))
     theirs, own = dump(user), set(Article.objects.visible_to(bob))
     forged = edited(
         exported, "article", guid="x", link="https://evil.example/1", title="Forged", fingerprint=1
@@ -228,7 +227,7 @@ def test_a_bad_file_is_refused_whole(exported, bob, damage, message):
 
 @pytest.mark.parametrize("portions_written", range(6))
 def test_an_interrupted_restore_can_be_run_again(user, exported, bob, monkeypatch, portions_written):
-    insert, calls = sql.insert, itertools.count()
+    insert, calls = writing.insert, itertools.count()
 
     def full(model, rows):
         if model is Event and next(calls) == portions_written:
@@ -236,7 +235,7 @@ def test_an_interrupted_restore_can_be_run_again(user, exported, bob, monkeypatc
         return insert(model, rows)
 
     monkeypatch.setattr(writing, "ROWS", 2)
-    monkeypatch.setattr(sql, "insert", full)
+    monkeypatch.setattr("reader.portability.merge.insert", full)
     with pytest.raises(OSError, match="full"):
         load(bob, exported)
     purge(timezone.now())

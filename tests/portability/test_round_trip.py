@@ -10,15 +10,16 @@ from django.utils import timezone
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
+from reader.articles import events
 from reader.errors import Refusal
 from reader.ingest.retention import purge
 from reader.ingest.store import ingest
-from reader.ingest.subscriptions import edit, subscribe, unsubscribe
-from reader.models import Event, User
+from reader.kinds import EVENTS
+from reader.models import User
 from reader.portability.export import records
 from reader.portability.restore import restore
-from reader.shelf import events
-from reader.shelf.teaching import ACTIONS, teach
+from reader.ranking.teaching import ACTIONS, teach
+from reader.subscriptions.following import edit, subscribe, unsubscribe
 
 TABLE = "<table>" + "<tr><td>1<td>2<td>3<td>4" * 5100
 LONG_WORDS = st.builds(
@@ -37,7 +38,7 @@ MARKUP = [
 ]
 HTML = st.lists(st.sampled_from(MARKUP) | WORDS, max_size=6).map("".join)
 ITEM = st.fixed_dictionaries({"title": WORDS, "content_html": HTML, "tags": st.lists(WORDS, max_size=4)})
-NUMBER, KIND = st.integers(0, 3), st.sampled_from(Event.Kind.values)
+NUMBER, KIND = st.integers(0, 3), st.sampled_from(list(EVENTS))
 KEY = st.builds("{}:{}".format, st.sampled_from(["phrase", "kw", "author", "related:kw"]), WORDS)
 STEP = st.one_of(
     st.tuples(st.just("publish"), st.lists(ITEM, max_size=4)),

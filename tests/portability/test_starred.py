@@ -6,11 +6,12 @@ from django.core.management import call_command
 
 from reader.errors import Refusal
 from reader.ingest.store import ingest
-from reader.ingest.subscriptions import subscribe
 from reader.models import Article, Feed, User
 from reader.portability.starred import import_starred
-from reader.search import search
-from reader.shelf.pages import top_cards
+from reader.ranking.shelf import CurrentShelf, top_cards
+from reader.subscriptions.following import subscribe
+from tests.portability.papers import reports
+from tests.reading import follow, search
 
 NORTH = "https://north.example/rss"
 HARBOUR = "The harbour and the north café, part 1"
@@ -50,14 +51,14 @@ def file(*items, name="user/ada/state/org.freshrss/starred"):
 
 
 @pytest.mark.parametrize("item", [freshrss, inoreader])
-def test_old_stars_make_the_first_shelf_personal(user, follow, item):
-    north = follow(user, "north")
-    follow(user, "south")
+def test_old_stars_make_the_first_shelf_personal(user, item):
+    north = follow(user, "north", reports("north"))
+    follow(user, "south", reports("south"))
     data = file(item(90, "A glacier &amp; a moraine"), item(91, "Walking on a glacier"))
     assert import_starred(user, data) == "Saved 2 starred articles."
     first = top_cards(user, 1)[0]
     assert first.article.guid == "north-5"
-    assert {"kw:glacier", f"source:{north.feed_id}"} <= {
+    assert {"kw:glacier", f"source:{north.pk}"} <= {
         t["key"] for t in first.why["terms"] if t["value"] > 0
     }
     saved = Article.objects.get(link="https://north.example/90")
@@ -80,11 +81,11 @@ def test_a_starred_article_is_not_shown_again_as_unread(user, files, item, order
     for step in order.split():
         steps[step]()
     assert Article.objects.visible_to(user).count() == 6
-    assert Article.objects.followed_by(user).unread_by(user).count() == 5
+    assert CurrentShelf(user).snapshot.unread.sum() == 5
 
 
-def test_stars_change_no_id_and_reach_no_other_reader(user, bob, follow):
-    shared = follow(bob, "north").feed
+def test_stars_change_no_id_and_reach_no_other_reader(user, bob):
+    shared = follow(bob, "north", reports("north"))
     subscribe(user, NORTH)
     before = set(Article.objects.followed_by(user))
     import_starred(user, file(freshrss(90, "Private")))

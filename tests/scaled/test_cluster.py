@@ -8,10 +8,10 @@ from contextlib import ExitStack
 
 import pytest
 
-from reader.tasks.beat import LONGEST_QUEUE
-from tests.installation import Installation, eventually
+from reader.runtime.worker import LONGEST_QUEUE
+from rig.installation import Installation, eventually
+from rig.servers import PostgreSQL, Redis
 from tests.papers import Papers
-from tests.servers import PostgreSQL, Redis
 from tests.site import Site
 from tests.visitor import Visitor
 

@@ -2,9 +2,9 @@
 
 import subprocess
 
-from tests.installation import Installation
+from rig.installation import Installation
+from rig.servers import PostgreSQL, program
 from tests.papers import Papers
-from tests.servers import PostgreSQL, program
 from tests.visitor import Visitor
 
 DUMP = "dumpdata --format jsonl --natural-foreign -e contenttypes -e auth.permission -o all.jsonl"

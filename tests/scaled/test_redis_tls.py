@@ -6,8 +6,8 @@ from contextlib import suppress
 import pytest
 import redis
 
-from tests.installation import Installation
-from tests.servers import Redis, program
+from rig.installation import Installation
+from rig.servers import Redis, program
 
 CONNECT = """
 from django.core.cache import cache

@@ -8,15 +8,17 @@ from django.core.signing import Signer
 from django.test import Client
 from django.utils import timezone
 
+from reader.articles import events
 from reader.ingest.store import ingest
-from reader.ingest.subscriptions import subscribe
 from reader.models import Article, Body, Feed, User
-from reader.shelf import events, teaching
-from reader.shelf.build import bring_up_to_date
-from reader.sync import names, passwords, picks
-from reader.web.images import proxied
+from reader.ranking import teaching
+from reader.ranking.shelf import bring_up_to_date
+from reader.subscriptions.following import subscribe
+from reader.sync import clients, picks
+from reader.sync.greader import names
 from reader.web.request import packed
-from tests.installation import PASSWORD
+from reader.web.views.images import proxied
+from rig.installation import PASSWORD
 from tests.security.routes import SYNC, filled
 from tests.site import rss
 
@@ -46,8 +48,8 @@ class Account:
             events.record(self.user, article, kind)
         teaching.teach(self.user, f"source:{self.feed.pk}", "more")
         teaching.teach(self.user, f"phrase:{mark} nest", "mute")
-        passwords.create(self.user, f"{mark} tablet")
-        self.token = passwords.create(self.user, f"{mark} phone")
+        clients.create(self.user, f"{mark} tablet")
+        self.token = clients.create(self.user, f"{mark} phone")
         self.ids = {"feeds": self.feed.pk, "hidden": self.user.mutes.get().pk}
         self.ids["settings"] = self.user.client_passwords.earliest("pk").pk
         bring_up_to_date(self.user)

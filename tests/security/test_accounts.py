@@ -4,7 +4,7 @@ import pytest
 from django.core.management import call_command
 
 from reader.models import User
-from tests.installation import PASSWORD
+from rig.installation import PASSWORD
 from tests.security.account import Caller
 
 NEW = "a-new-long-one"

@@ -8,9 +8,9 @@ from django.db.models import F
 from django.test import Client
 
 from reader.models import User
-from reader.web.throttle import MOST_NAMES
-from reader.web.welcome import welcome_path
-from tests.installation import PASSWORD
+from reader.web.signin import MOST_NAMES
+from reader.web.views.account import welcome_path
+from rig.installation import PASSWORD
 from tests.security.account import Caller
 
 DOORS, APPS = ["/login/", "/admin/login/"], "/accounts/ClientLogin"

@@ -5,7 +5,7 @@ from urllib.parse import quote
 import pytest
 from django.http import QueryDict
 
-from reader.ingest.subscriptions import subscribe
+from reader.subscriptions.following import subscribe
 from tests.security.account import Caller
 from tests.security.routes import ADMIN, PAGES, ROUTES, SYNC, filled
 

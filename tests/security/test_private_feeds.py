@@ -4,7 +4,7 @@ import logging
 import pytest
 from django.core.management import call_command
 
-from reader.feeds.address import without_credentials
+from reader.fetch.address import without_credentials
 from reader.ingest.refresh import refresh
 from reader.models import Article, Feed
 from reader.portability.export import records

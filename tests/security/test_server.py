@@ -12,8 +12,8 @@ from urllib.parse import urlencode
 
 import pytest
 
-from reader.web.server import IMAGE_THREADS
-from tests.installation import PASSWORD, Installation, eventually
+from reader.runtime.server import IMAGE_THREADS
+from rig.installation import PASSWORD, Installation, eventually
 from tests.site import rss
 
 PUBLIC = "https://news.example"

@@ -6,17 +6,17 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from reader.articles import events
 from reader.ingest.fulltext import fetch_due_texts
 from reader.ingest.retention import purge
 from reader.ingest.store import ingest
 from reader.ingest.stories import group_stories
-from reader.ingest.subscriptions import subscribe
 from reader.models import Article, Feed, User
 from reader.portability.export import records
-from reader.shelf import events
-from reader.shelf.build import bring_up_to_date
-from reader.shelf.teaching import teach
-from reader.sync import names
+from reader.ranking.shelf import bring_up_to_date
+from reader.ranking.teaching import teach
+from reader.subscriptions.following import subscribe
+from reader.sync.greader import names
 from tests.security.account import Account, Caller
 from tests.security.routes import PAGES, SYNC
 from tests.site import rss

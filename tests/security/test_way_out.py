@@ -8,9 +8,9 @@ import pytest
 import reader
 from reader.ingest.fulltext import fetch_due_texts
 from reader.ingest.refresh import refresh
-from reader.ingest.subscriptions import subscribe
 from reader.models import Article, Feed
-from reader.web.images import proxied
+from reader.subscriptions.following import subscribe
+from reader.web.views.images import proxied
 from tests.security.account import Caller
 from tests.site import Site
 
@@ -20,11 +20,10 @@ NETWORKING = (
     "feedparser",  # which fetches any text that looks like an address
 )
 ALLOWED = {
-    "feeds/guard.py": {"socket"},
-    "feeds/connection.py": {"socket", "ssl", "http.client", "urllib3"},
-    "feeds/fetch.py": {"http.client", "urllib3"},
-    "feeds/extract.py": {"trafilatura"},  # given bytes
-    "feeds/rss.py": {"feedparser"},  # given a stream
+    "fetch/guard.py": {"socket"},
+    "fetch/client.py": {"socket", "ssl", "http.client", "urllib3"},
+    "parse/extract.py": {"trafilatura"},  # given bytes
+    "parse/rss.py": {"feedparser"},  # given a stream
     "similarity/model.py": {"huggingface_hub"},  # the model that the operator names
 }
 

@@ -5,9 +5,9 @@ from django.utils import timezone
 
 from reader.errors import Refusal
 from reader.ingest.store import ingest
-from reader.ingest.subscriptions import subscribe
 from reader.models import Article
 from reader.similarity import model
+from reader.subscriptions.following import subscribe
 from tests.site import rss
 
 # No two share a keyword, so only a model can tell which belong together.

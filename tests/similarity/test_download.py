@@ -12,7 +12,7 @@ import pytest
 
 from reader.errors import Refusal
 from reader.similarity import model
-from tests.installation import Installation
+from rig.installation import Installation
 
 NAME, WEIGHTS = "someone/model", model.WEIGHTS[0]
 

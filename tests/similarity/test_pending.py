@@ -6,12 +6,18 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from reader.articles.events import record
 from reader.models import Article, Feed, Shelf, User
 from reader.models.embeddings import Embedding, Encoder
-from reader.shelf.events import record
-from reader.shelf.model_progress import describe
+from reader.models.versions import revise
+from reader.ranking.shelf import CurrentShelf
 from reader.similarity import model, pending
-from reader.tasks.similarity import embed_pending
+from reader.tasks import embed_pending
+from reader.web.views.profile import model_progress
+
+
+def describe(user):
+    return model_progress(CurrentShelf(user).snapshot)
 
 
 def embedded():
@@ -69,7 +75,7 @@ def test_a_run_outdates_the_affected_shelves_once(on, user, ids):
 
 def test_a_revision_that_leaves_the_text_alone_disturbs_no_shelf(on, user, ids):
     embed_pending()
-    Article.objects.update(revision=Feed.objects.get().revise())
+    Article.objects.update(revision=revise(Feed.objects.get().pk))
     before = version(user)
     embed_pending()
     assert version(user) == before
@@ -77,7 +83,7 @@ def test_a_revision_that_leaves_the_text_alone_disturbs_no_shelf(on, user, ids):
 
 def test_an_edited_article_is_read_again(on, ids):
     embed_pending()
-    Article.objects.update(title="All the same", revision=Feed.objects.get().revise())
+    Article.objects.update(title="All the same", revision=revise(Feed.objects.get().pk))
     embed_pending()
     assert len({bytes(embedding.vector) for embedding in Embedding.objects.all()}) == 1
 
@@ -94,7 +100,7 @@ def test_purged_articles_lose_their_vectors_unless_they_taught(on, user, ids):
     taught, skipped, *_ = ids["food"]
     record(user, taught, "read")
     record(user, skipped, "skipped")
-    Article.objects.update(purged=True, revision=Feed.objects.get().revise())
+    Article.objects.update(purged=True, revision=revise(Feed.objects.get().pk))
     embed_pending()
     assert embedded() == {taught}
 

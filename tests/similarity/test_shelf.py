@@ -5,16 +5,18 @@ import json
 import numpy as np
 import pytest
 
-from explain.learn import History
+from explain.scoring.learning import History
+from reader.articles.corpus import Corpus
+from reader.articles.events import record, take_back
 from reader.models import Article
 from reader.models.embeddings import Embedding
-from reader.shelf.build import Edition
-from reader.shelf.corpus import Corpus
-from reader.shelf.events import record, take_back
-from reader.shelf.likeness import likeness
-from reader.shelf.teaching import teach
+from reader.models.versions import revise
+from reader.ranking import similar
+from reader.ranking.shelf import CurrentShelf
+from reader.ranking.similar import SimilarArticles
+from reader.ranking.teaching import teach
 from reader.similarity import model, vectors
-from reader.tasks.similarity import embed_pending
+from reader.tasks import embed_pending
 
 pytestmark = pytest.mark.usefixtures("on")
 
@@ -23,8 +25,10 @@ def terms_of(card):
     return {term["key"]: term for term in card.why["terms"]}
 
 
-def as_another_process_would(state):
-    return likeness(Corpus(state.user).updated(state.corpus.extents, state.corpus.ids), state.history)
+def as_another_process_would(snapshot):
+    return SimilarArticles().likeness(
+        Corpus(snapshot.user).updated(snapshot.corpus.extents, snapshot.corpus.ids), snapshot.history
+    )
 
 
 def same(one, other):
@@ -35,7 +39,7 @@ def test_three_saves_bring_their_subject_to_the_top_without_a_word_in_common(use
     embed_pending()
     for article in ids["food"][:3]:
         record(user, article, "saved")
-    cards = Edition(user).explained_cards()
+    cards = CurrentShelf(user).explained_cards()
     assert {card.article_id for card in cards[:3]} == set(ids["food"][3:])
     labels = {term["label"] for card in cards[:3] for term in card.why["terms"]}
     assert any(label.startswith("Like “A recipe for lemon cake”, which you saved") for label in labels)
@@ -44,7 +48,7 @@ def test_three_saves_bring_their_subject_to_the_top_without_a_word_in_common(use
 def test_a_dislike_counts_against_what_is_like_it(user, ids):
     embed_pending()
     record(user, ids["space"][0], "disliked")
-    last = Edition(user).explained_cards()[-1]
+    last = CurrentShelf(user).explained_cards()[-1]
     assert last.article_id in ids["space"]
     assert terms_of(last)[f"unlike:{ids['space'][0]}"]["value"] < 0
 
@@ -52,18 +56,18 @@ def test_a_dislike_counts_against_what_is_like_it(user, ids):
 def test_less_halves_one_similar_term(user, ids):
     embed_pending()
     record(user, ids["food"][0], "saved")
-    key, top = f"similar:{ids['food'][0]}", Edition(user).explained_cards()[0]
+    key, top = f"similar:{ids['food'][0]}", CurrentShelf(user).explained_cards()[0]
     teach(user, key, "less")
-    [after] = [card for card in Edition(user).explained_cards() if card.article_id == top.article_id]
+    [after] = [card for card in CurrentShelf(user).explained_cards() if card.article_id == top.article_id]
     assert terms_of(after)[key]["value"] == pytest.approx(terms_of(top)[key]["value"] / 2)
 
 
 def test_ranking_never_loads_the_model(user, ids):
-    assert Edition(user).state.likeness is None
+    assert CurrentShelf(user).snapshot.likeness is None
     embed_pending()
     model.load.cache_clear()
     record(user, ids["food"][0], "saved")
-    assert Edition(user).state.likeness.values.any()
+    assert CurrentShelf(user).snapshot.likeness.values.any()
     assert model.load.cache_info().currsize == 0
 
 
@@ -71,15 +75,15 @@ def test_turning_the_model_off_removes_its_terms(user, ids, settings):
     embed_pending()
     record(user, ids["food"][0], "saved")
     settings.SIMILARITY_MODEL = "Off"
-    assert Edition(user).state.likeness is None
+    assert CurrentShelf(user).snapshot.likeness is None
 
 
 def test_the_terms_depend_on_the_data_and_not_on_how_it_came_about(user, ids, publish):
     def purge():
-        Article.objects.filter(pk=ids["sport"][5]).update(purged=True, revision=feed.revise())
+        Article.objects.filter(pk=ids["sport"][5]).update(purged=True, revision=revise(feed.pk))
 
     def retitle():
-        Article.objects.filter(pk=ids["food"][0]).update(title="Tennis tonight", revision=feed.revise())
+        Article.objects.filter(pk=ids["food"][0]).update(title="Tennis tonight", revision=revise(feed.pk))
 
     feed = Article.objects.first().feed
     embed_pending()
@@ -98,34 +102,32 @@ def test_the_terms_depend_on_the_data_and_not_on_how_it_came_about(user, ids, pu
         embed_pending,
     ]:
         step()
-        state = Edition(user).state
-        assert state.likeness.values.any()
-        assert same(state.likeness, as_another_process_would(state))
+        snapshot = CurrentShelf(user).snapshot
+        assert snapshot.likeness.values.any()
+        assert same(snapshot.likeness, as_another_process_would(snapshot))
 
 
-def test_an_event_or_a_new_article_reads_no_other_vectors(user, ids, publish, django_assert_num_queries):
+def test_an_event_or_a_new_article_reads_no_other_vectors(user, ids, publish, monkeypatch):
     embed_pending()
-    corpus = Edition(user).state.corpus
-    history = History(np.array([0]), np.array([4.0]), np.zeros(1))
+    corpus = CurrentShelf(user).snapshot.corpus
+    likeness, history = SimilarArticles().likeness, History(np.array([0]), np.array([4.0]), np.zeros(1))
     likeness(corpus, history)
-    with django_assert_num_queries(1):
-        likeness(corpus, History(np.array([0, 1]), np.array([4.0, 1.0]), np.zeros(2)))
-    [new] = publish("Pancakes with syrup")
+    [new], asked = publish("Pancakes with syrup"), []
+    monkeypatch.setattr(similar, "stored", lambda ids: asked.extend(ids) or vectors.stored(ids))
+    likeness(corpus, History(np.array([0, 1]), np.array([4.0, 1.0]), np.zeros(2)))
     embed_pending()
-    corpus = Edition(user).state.corpus
-    with django_assert_num_queries(3) as queries:
-        likeness(corpus, history)
-    assert queries[-1]["sql"].endswith(f"IN ({new})")
+    likeness(CurrentShelf(user).snapshot.corpus, history)
+    assert set(asked) == {new}
 
 
 def test_dumped_vectors_give_the_same_terms_again(user, ids):
     embed_pending()
     record(user, ids["food"][0], "saved")
-    state = Edition(user).state
-    before, dumped = state.likeness, vectors.dump(state.corpus.ids.tolist())
+    snapshot = CurrentShelf(user).snapshot
+    before, dumped = snapshot.likeness, vectors.dump(snapshot.corpus.ids.tolist())
     vectors.adopt("another/model")
     vectors.load({pk: json.loads(json.dumps(each)) for pk, each in dumped.items()})
-    assert same(before, as_another_process_would(state))
+    assert same(before, as_another_process_would(snapshot))
 
 
 @pytest.mark.parametrize(

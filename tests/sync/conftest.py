@@ -1,21 +1,16 @@
-from datetime import timedelta
 from urllib.parse import urlencode
 
 import pytest
 from django.test import Client
-from django.utils import timezone
 
-from reader.ingest.store import ingest
-from reader.ingest.subscriptions import subscribe
-from reader.sync import passwords
-from tests.site import rss
+from reader.sync import clients
 
 
 class Api:
     """A client that has logged in."""
 
     def __init__(self, user):
-        self.password = passwords.create(user, "phone")
+        self.password = clients.create(user, "phone")
         login = Client().post("/accounts/ClientLogin", {"Email": user.username, "Passwd": self.password})
         token = dict(line.split("=") for line in login.text.splitlines())["Auth"]
         self.http = Client(enforce_csrf_checks=True, headers={"Authorization": f"GoogleLogin auth={token}"})
@@ -46,23 +41,3 @@ def connect():
 @pytest.fixture
 def api(user):
     return Api(user)
-
-
-@pytest.fixture
-def follow():
-    def follow(user, name, count, folder=""):
-        """Article 0 is the newest."""
-        feed = subscribe(user, f"https://{name}.example/rss", folder=folder).feed
-        items = [
-            {
-                "title": f"{name} {number}",
-                "link": f"https://{name}.example/{number}",
-                "pubDate": timezone.now() - timedelta(hours=number),
-                "description": f"<p>Story {number} of {name}</p>",
-            }
-            for number in range(count)
-        ]
-        ingest(feed, rss(*items, title=name))
-        return feed
-
-    return follow

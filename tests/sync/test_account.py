@@ -2,13 +2,14 @@ import pytest
 from axes.models import AccessAttempt
 from django.core.management import call_command
 
+from reader.articles.events import record
 from reader.models import User
 from reader.models.clients import ClientPassword
 from reader.portability.export import records
-from reader.shelf.events import record
-from reader.sync import names, urls
+from reader.sync.greader import names, urls
+from tests.reading import follow
 
-CALLS = [str(call.pattern).replace("<path:stream>", "{stream}") for call in urls.calls]
+CALLS = [str(call.pattern).replace("<path:stream>", "{stream}") for call in urls.api]
 
 
 def log_in(client, name, password):
@@ -47,7 +48,7 @@ def test_no_call_takes_a_session_for_a_token(user, client, call):
 
 
 @pytest.mark.parametrize("call", CALLS)
-def test_no_call_reads_or_changes_what_another_reader_has(api, follow, connect, call):
+def test_no_call_reads_or_changes_what_another_reader_has(api, connect, call):
     bob = User.objects.create_user("bob")
     feed = follow(bob, "secret", 5, folder="Hidden")
     ids = list(feed.articles.values_list("pk", flat=True))
@@ -73,7 +74,7 @@ def test_no_call_reads_or_changes_what_another_reader_has(api, follow, connect, 
 @pytest.mark.parametrize(
     "odd", ["", "\0", "-1", "9" * 20, "9" * 5000, "²", names.LABEL + "\0", "feed/" + "9" * 30], ids=range(8)
 )
-def test_no_parameter_makes_a_call_fail(user, api, follow, odd):
+def test_no_parameter_makes_a_call_fail(user, api, odd):
     follow(user, "north", 2)
     parameters = {
         "stream/contents": ["s", "n", "c", "ot", "nt", "xt", "it"],

@@ -1,5 +1,5 @@
-from reader.ingest.subscriptions import subscribe
-from reader.sync.names import LABEL
+from reader.subscriptions.following import subscribe
+from reader.sync.greader.names import LABEL
 from tests.site import rss
 
 

@@ -4,12 +4,13 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from reader.ingest.subscriptions import unsubscribe
+from reader.articles.events import record
 from reader.models import Article, Event
-from reader.shelf.events import record
-from reader.shelf.pages import top_cards
-from reader.shelf.sentences import headline
-from reader.sync.names import EVERYTHING, ITEM, PICK, PICKS, READ, STARRED, UNREAD
+from reader.ranking.sentences import headline
+from reader.ranking.shelf import top_cards
+from reader.subscriptions.following import unsubscribe
+from reader.sync.greader.names import EVERYTHING, ITEM, PICK, PICKS, READ, STARRED, UNREAD
+from tests.reading import follow
 
 
 def pk(title):
@@ -24,7 +25,7 @@ def long_form(ids):
     return [f"{ITEM}{number:016x}" for number in ids]
 
 
-def test_netnewswire_syncs(user, api, follow):
+def test_netnewswire_syncs(user, api):
     """The requests of its ReaderAPIAccountDelegate.refreshAll, and what its decoders require."""
     north = follow(user, "north", 1050, folder="Places")
     assert {"id": "user/-/label/Places", "type": "folder"} in api.get("tag/list", output="json").json()[
@@ -53,7 +54,7 @@ def test_netnewswire_syncs(user, api, follow):
 
 
 @pytest.mark.parametrize("form", ["{}", "{:016x}", ITEM + "{:016x}", ITEM + "{:x}"])
-def test_an_id_comes_in_four_forms(user, api, follow, form):
+def test_an_id_comes_in_four_forms(user, api, form):
     follow(user, "north", 30)
     api.post("edit-tag", i=form.format(pk("north 3")), a=READ, r=UNREAD, T="x")
     assert events() == [("north 3", "read")]
@@ -64,7 +65,7 @@ def test_an_id_comes_in_four_forms(user, api, follow, form):
 @pytest.mark.parametrize(
     ("count", "tag", "kind"), [(3, READ, "read"), (4, READ, "skipped"), (9, STARRED, "saved")]
 )
-def test_a_few_reads_teach_and_so_do_any_number_of_stars(user, api, follow, count, tag, kind):
+def test_a_few_reads_teach_and_so_do_any_number_of_stars(user, api, count, tag, kind):
     ids = [article.pk for article in follow(user, "north", count).articles.all()]
     api.post("edit-tag", i=ids, a=tag.replace("/-/", f"/{user.pk}/"))
     assert [each for _, each in events()] == [kind] * count
@@ -73,7 +74,7 @@ def test_a_few_reads_teach_and_so_do_any_number_of_stars(user, api, follow, coun
 
 
 @pytest.mark.parametrize("per_second", [1, 10**3, 10**6])
-def test_marking_all_spares_what_arrived_since_and_teaches_nothing(user, api, follow, per_second):
+def test_marking_all_spares_what_arrived_since_and_teaches_nothing(user, api, per_second):
     follow(user, "north", 3, folder="A/B & C")
     follow(user, "south", 1)
     record(user, pk("north 1"), "read")
@@ -82,13 +83,13 @@ def test_marking_all_spares_what_arrived_since_and_teaches_nothing(user, api, fo
     assert events() == [("north 0", "skipped"), ("north 1", "read")]
 
 
-def test_streams_are_filtered_ordered_and_counted(user, api, follow):
+def test_streams_are_filtered_ordered_and_counted(user, api):
     north = follow(user, "north", 4, folder="Places")
     follow(user, "south", 2)
     follow(user, "west", 2)
     record(user, pk("north 0"), "read")
     record(user, pk("west 0"), "saved")
-    unsubscribe(user.subscriptions.get(feed__title="west"))
+    unsubscribe(user.subscriptions.get(feed__title="West"))
     Article.objects.exclude(title="north 3").update(first_seen=timezone.now() - timedelta(hours=1))
     newest_first = [pk(f"north {number}") for number in range(4)]
     assert api.ids(f"feed/{north.pk}", n=3) == api.ids(f"feed/{north.url}") == newest_first
@@ -101,17 +102,17 @@ def test_streams_are_filtered_ordered_and_counted(user, api, follow):
     assert counts[EVERYTHING] == len(api.ids(xt=READ)) == 10
 
 
-def test_marking_between_pages_skips_nothing(user, api, follow):
+def test_marking_between_pages_skips_nothing(user, api):
     query = {"s": f"feed/{follow(user, 'north', 4).pk}", "xt": READ, "n": 2}
     first = api.get("stream/items/ids", **query).json()
     api.post("edit-tag", i=[ref["id"] for ref in first["itemRefs"]], a=READ)
     assert api.ids(c=first["continuation"], **query) == [pk("north 2"), pk("north 3")]
 
 
-def test_top_picks_are_the_shelf_with_its_reasons(user, api, follow):
+def test_top_picks_are_the_shelf_with_its_reasons(user, api):
     follow(user, "north", 30)
     follow(user, "south", 30)
-    user.subscriptions.filter(feed__title="south").update(title="<script>")
+    user.subscriptions.filter(feed__title="South").update(title="<script>")
     record(user, pk("south 29"), "saved")
     items, cards = api.get("stream/contents/feed%2Ftop-picks").json()["items"], top_cards(user, 20)
     by_date = sorted(items, key=lambda item: -item["published"])
@@ -123,7 +124,7 @@ def test_top_picks_are_the_shelf_with_its_reasons(user, api, follow):
     assert "&lt;script&gt;" in content
 
 
-def test_a_pick_is_marked_with_its_article_and_leaves_as_read(user, api, follow):
+def test_a_pick_is_marked_with_its_article_and_leaves_as_read(user, api):
     follow(user, "north", 30)
     offered = api.ids(PICKS)
     api.post("edit-tag", i=offered[0], a=STARRED)
@@ -135,14 +136,14 @@ def test_a_pick_is_marked_with_its_article_and_leaves_as_read(user, api, follow)
     assert READ in api.post("stream/items/contents", i=offered[0]).json()["items"][0]["categories"]
 
 
-def test_a_client_can_do_without_top_picks(user, api, follow, connect):
+def test_a_client_can_do_without_top_picks(user, api, connect):
     follow(user, "north", 2)
     api.post("subscription/edit", s=PICKS, ac="unsubscribe")
     assert (len(connect(user).ids()), len(api.ids())) == (4, 2)
     assert len(api.get("subscription/list").json()["subscriptions"]) == 1
 
 
-def test_a_page_of_contents_takes_a_few_queries(user, api, follow, django_assert_max_num_queries):
+def test_a_page_of_contents_takes_a_few_queries(user, api, django_assert_max_num_queries):
     follow(user, "north", 200)
     api.ids()
     with django_assert_max_num_queries(12):

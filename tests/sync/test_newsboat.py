@@ -11,6 +11,7 @@ import time
 import pytest
 
 from reader.models import Event
+from tests.reading import follow
 
 OLDEST = (2, 24)  # the first with a FreshRSS source
 
@@ -25,7 +26,7 @@ def program():
     return path
 
 
-def test_newsboat_reads_stars_and_marks_all(program, live_server, user, api, follow, tmp_path):
+def test_newsboat_reads_stars_and_marks_all(program, live_server, user, api, tmp_path):
     follow(user, "north", 3)
     follow(user, "south", 2)
     (tmp_path / "urls").touch()

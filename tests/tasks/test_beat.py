@@ -4,7 +4,7 @@ import pytest
 from celery import Celery, schedules
 from django.utils import timezone
 
-from reader.tasks.beat import Scheduler
+from reader.runtime.worker import Scheduler
 
 
 @pytest.fixture

@@ -4,12 +4,13 @@ from django.db.models import F
 from django.utils import timezone
 
 from reader.models import Feed, Shelf
-from reader.tasks.shelf import rank_outdated
+from reader.models.versions import revise
+from reader.tasks import rank_outdated
 
 
 def test_during_a_refresh_the_sweep_lets_new_articles_wait_but_not_for_ever(feeds, still_clock):
     def swept():
-        feeds[0].revise()
+        revise(feeds[0].pk)
         rank_outdated()
         return Shelf.objects.filter(explained_version=F("version")).exists()
 

@@ -1,6 +1,6 @@
 import pytest
 
-from reader.text.reading import minutes
+from reader.text.plain import minutes
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import re
 
 from reader.models import Event, User
-from reader.web.content import for_browser
-from reader.web.images import proxied
+from reader.web.views.article import for_browser
+from reader.web.views.images import proxied
 from tests.reading import article, follow
 
 GIF = b"GIF89a\x01\x00\x01\x00\x00\x00\x00;"

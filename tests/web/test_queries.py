@@ -4,10 +4,10 @@ from django.core.cache import cache
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from reader.articles import events
 from reader.models import Card, User
-from reader.shelf import events
-from reader.shelf.teaching import teach
-from reader.tasks.shelf import explain_shelf
+from reader.ranking.teaching import teach
+from reader.tasks import explain_shelf
 from tests.reading import newsstand
 
 PAGES = """/ /?folder=Trees /latest/ /saved/ /history/ /search/?q=the /feeds/ /profile/ /hidden/ /insight/

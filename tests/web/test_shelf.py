@@ -3,11 +3,11 @@ import re
 
 import pytest
 
+from reader.articles import events
 from reader.ingest.stories import group_stories
 from reader.models import Adjustment, Event
-from reader.shelf import events
-from reader.shelf.teaching import teach
-from reader.tasks.shelf import explain_shelf
+from reader.ranking.teaching import teach
+from reader.tasks import explain_shelf
 from tests.reading import article, follow, shelf
 
 HTMX = {"HX-Request": "true"}

@@ -3,9 +3,10 @@ import re
 import pytest
 
 from reader.ingest.stories import group_stories
-from reader.ingest.subscriptions import unsubscribe
 from reader.models import Event
-from reader.sync import names, passwords
+from reader.subscriptions.following import unsubscribe
+from reader.sync import clients
+from reader.sync.greader import names
 from tests.reading import article, follow, shelf
 
 
@@ -59,11 +60,11 @@ def test_taking_an_event_back_can_be_reversed_after_leaving_its_feed(user, signe
     follow(user, "alder", ["Tides"])
     press("/mark/", mark=f"{(pk := article('Tides'))} {kind} on")
     unsubscribe(user.subscriptions.get())
-    before = list(Event.objects.values())
+    before = list(Event.objects.values("article", "kind", "at", "teaches", "rank"))
     undo = press("/mark/", mark=f"{pk} {kind} off")
     assert not Event.objects.exists() and signed_in.get(f"/articles/{pk}/why/").status_code == 200
     undo()
-    assert list(Event.objects.values()) == before
+    assert list(Event.objects.values("article", "kind", "at", "teaches", "rank")) == before
     press("/mark/", mark=f"{pk} {kind} off")
     press("/mark/", mark=f"{pk} {kind} on")
     assert Event.objects.get().kind == kind
@@ -74,7 +75,7 @@ def test_the_same_over_sync(user, client, count):
     ids = list(
         follow(user, "alder", [f"Tide {n}" for n in range(count)]).articles.values_list("pk", flat=True)
     )
-    headers = {"Authorization": f"GoogleLogin auth={passwords.create(user, 'phone')}"}
+    headers = {"Authorization": f"GoogleLogin auth={clients.create(user, 'phone')}"}
 
     def starred_after(side):
         client.post("/reader/api/0/edit-tag", {"i": ids, side: names.STARRED}, headers=headers)

@@ -1,5 +1,5 @@
 from reader.models import User
-from reader.web.welcome import welcome_path
+from reader.web.views.account import welcome_path
 
 FORM = {
     "username": "ada",

@@ -2,11 +2,12 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from reader.feeds.address import without_credentials
+from reader.fetch.address import without_credentials
 from reader.ingest.refresh import refresh
-from reader.ingest.subscriptions import find_feeds, subscribe
+from reader.ingest.visit import find_feeds
 from reader.management.base import UserCommand, printable
 from reader.models import Feed, User
+from reader.subscriptions.following import subscribe
 
 
 class Command(UserCommand):

@@ -4,7 +4,7 @@ from django.core.management.base import CommandParser
 
 from reader.management.base import UserCommand
 from reader.models import User
-from reader.sync import passwords
+from reader.sync import clients
 
 
 class Command(UserCommand):
@@ -14,4 +14,4 @@ class Command(UserCommand):
         parser.add_argument("name", help="what to call the client, such as “phone”")
 
     def run(self, user: User, options: dict[str, Any]) -> None:
-        self.stdout.write(passwords.create(user, options["name"]))
+        self.stdout.write(clients.create(user, options["name"]))

@@ -6,9 +6,8 @@ import numpy as np
 from django.core.management.base import CommandParser
 
 from reader.errors import Refusal
-from reader.evaluation.counting import Counting
-from reader.evaluation.logs import Entry, read_log
-from reader.evaluation.replay import Replay
+from reader.evaluation.logs import LoggedArticle, read_log
+from reader.evaluation.replay import Counting, Replay
 from reader.evaluation.report import report
 from reader.management import base
 from reader.similarity import model
@@ -48,7 +47,7 @@ class Command(base.Command):
         self.stdout.write("A log measures taste, so Whyshelf's own row and --scores leave out the terms that")
         self.stdout.write("depend on the rest of the list: variety and “something different”.")
 
-    def _vectors(self, name: str, entries: list[Entry]) -> np.ndarray:
+    def _vectors(self, name: str, entries: list[LoggedArticle]) -> np.ndarray:
         self.note(f"Loading {name}…")
         try:
             loaded = model.load(name)

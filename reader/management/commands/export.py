@@ -3,8 +3,8 @@ from typing import Any
 
 from reader.management.base import UserCommand
 from reader.models import User
+from reader.portability.backup import readable_database
 from reader.portability.export import records
-from reader.portability.readonly import readable_database
 
 
 class Command(UserCommand):

@@ -1,10 +1,10 @@
 import sys
 from typing import Any
 
-from reader.ingest.subscriptions import export_opml
 from reader.management.base import UserCommand
 from reader.models import User
-from reader.portability.readonly import readable_database
+from reader.portability.backup import readable_database
+from reader.subscriptions.following import export_opml
 
 
 class Command(UserCommand):

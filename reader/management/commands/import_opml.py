@@ -2,10 +2,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from reader.feeds.opml import MAX_BYTES
-from reader.ingest.subscriptions import import_opml
 from reader.management.base import UserCommand
 from reader.models import User
+from reader.parse.opml import MAX_BYTES
+from reader.subscriptions.following import import_opml
 
 
 class Command(UserCommand):

@@ -4,8 +4,7 @@ from django.core.management.base import CommandParser
 
 from reader.management.base import UserCommand
 from reader.models import User
-from reader.portability.starred import import_starred
-from reader.portability.stars import MAX_BYTES
+from reader.portability.starred import MAX_BYTES, import_starred
 
 
 class Command(UserCommand):

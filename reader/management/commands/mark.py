@@ -2,10 +2,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from reader.articles.events import record, take_back
 from reader.errors import Refusal
+from reader.kinds import WEIGHTS
 from reader.management.base import UserCommand
 from reader.models import User
-from reader.shelf.events import MARKS, record, take_back
 
 
 class Command(UserCommand):
@@ -13,10 +14,10 @@ class Command(UserCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("id", type=int, help="a card's id, as `shelf` prints it")
-        parser.add_argument("event", metavar="|".join(MARKS))
+        parser.add_argument("event", metavar="|".join(WEIGHTS))
         parser.add_argument("--undo", action="store_true", help="take the event back")
 
     def run(self, user: User, options: dict[str, Any]) -> None:
-        if options["event"] not in MARKS:
-            raise Refusal(f"“{options['event']}” is not one of {', '.join(MARKS)}.")
+        if options["event"] not in WEIGHTS:
+            raise Refusal(f"“{options['event']}” is not one of {', '.join(WEIGHTS)}.")
         (take_back if options["undo"] else record)(user, options["id"], options["event"])

@@ -4,7 +4,7 @@ from django.core.management.base import CommandParser
 from django.db.models import F
 
 from reader.errors import Refusal
-from reader.ingest import leases
+from reader.ingest import due
 from reader.ingest.refresh import refresh
 from reader.management import base
 from reader.models import Feed, Subscription, User
@@ -21,8 +21,8 @@ class Command(base.Command):
         users = User.objects.filter(username=options["user"]) if options["user"] else User.objects.all()
         if options["user"] and not users:
             raise Refusal(f"There is no user called {options['user']}.")
-        leases.correct_for_clock()  # before asking what is due
-        feeds = Feed.objects.all() if options["all"] else leases.due()
+        due.correct_for_clock()  # before asking what is due
+        feeds = Feed.objects.all() if options["all"] else due.due()
         outcome = refresh(
             feeds.filter(pk__in=Subscription.objects.filter(user__in=users).values("feed")), self.progress
         )
@@ -31,7 +31,7 @@ class Command(base.Command):
         if outcome.offline:
             self.note("The network seems to be down. Feeds that gave no answer are due again in two minutes.")
         for user in users.filter(shelf__explained_version__lt=F("shelf__version")):
-            from reader.shelf.build import bring_up_to_date  # which loads numpy
+            from reader.ranking.shelf import bring_up_to_date  # which loads numpy
 
             bring_up_to_date(user)
         self.stdout.write(

@@ -8,14 +8,14 @@ from django.core.management.base import CommandParser
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from reader import interrupt
 from reader.errors import Refusal
 from reader.management import base
-from reader.memory import share_one_heap
 from reader.models import User
-from reader.web.server import create_server
-from reader.web.uploads import LARGEST_UPLOAD
-from reader.web.welcome import welcome_path
+from reader.runtime import interrupt
+from reader.runtime.memory import share_one_heap
+from reader.runtime.server import create_server
+from reader.web.request import LARGEST_UPLOAD
+from reader.web.views.account import welcome_path
 
 THREADS = 8  # for pages and sync calls; images have their own
 
@@ -38,7 +38,7 @@ class Command(base.Command):
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0)
         if demo:
-            from reader.demo.start import prepare_demo
+            from reader.demo.fill import prepare_demo
 
             prepare_demo()
         server = _listen(host, port)
@@ -47,7 +47,7 @@ class Command(base.Command):
         if demo or not User.objects.exists():
             self.note(f"{'Open the demo' if demo else 'Create your account'} at {address}{welcome_path()}")
         if not settings.REDIS_URL:
-            from reader.tasks.embedded import start_worker_and_beat
+            from reader.runtime.worker import start_worker_and_beat
 
             threading.Thread(target=start_worker_and_beat, daemon=True).start()
         signal.signal(signal.SIGTERM, signal.default_int_handler)

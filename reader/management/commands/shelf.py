@@ -3,12 +3,12 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from reader.articles.previews import previews_of
 from reader.errors import Refusal
 from reader.management.base import UserCommand, printable
 from reader.models import User
-from reader.shelf.items import items_of
-from reader.shelf.pages import top_cards
-from reader.shelf.sentences import headline
+from reader.ranking.sentences import headline
+from reader.ranking.shelf import top_cards
 
 
 class Command(UserCommand):
@@ -22,19 +22,19 @@ class Command(UserCommand):
         if options["limit"] < 1:
             raise Refusal("--limit must be 1 or more.")
         cards = top_cards(user, min(options["limit"], 2**30))
-        shown = list(zip(cards, items_of(user, [card.article_id for card in cards]), strict=True))
+        shown = list(zip(cards, previews_of(user, [card.article_id for card in cards]), strict=True))
         if options["json"]:
             records = [
-                {"id": item.id, "rank": card.rank, "title": item.title, "link": item.link}
+                {"id": preview.id, "rank": card.rank, "title": preview.title, "link": preview.link}
                 | {"score": card.score, "why": card.why, "others": card.others}
-                for card, item in shown
+                for card, preview in shown
             ]
             self.stdout.write(json.dumps(records))
             return
-        for card, item in shown:
+        for card, preview in shown:
             terms = "  ".join(f"{term['key']} {term['value']:+.2f}" for term in card.why["terms"])
-            self.stdout.write(printable(f"{card.rank:>3}. {item.title}  [{item.id}]"))
-            for line in filter(None, (item.link, headline(card), f"{card.score:.2f} = {terms}")):
+            self.stdout.write(printable(f"{card.rank:>3}. {preview.title}  [{preview.id}]"))
+            for line in filter(None, (preview.link, headline(card), f"{card.score:.2f} = {terms}")):
                 self.stdout.write(printable(f"     {line}"))
         if not shown:
             self.note("The shelf is empty. Add a feed with `whyshelf add_feed URL`.")

@@ -4,7 +4,7 @@ from django.core.management.base import CommandParser
 
 from reader.management.base import UserCommand
 from reader.models import User
-from reader.shelf.teaching import ACTIONS, teach
+from reader.ranking.teaching import ACTIONS, teach
 
 
 class Command(UserCommand):

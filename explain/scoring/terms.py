@@ -1,0 +1,195 @@
+"""The scorer: a score is a sum of named terms. Those that depend on the list are in `variety`."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from explain.scoring.features import KEYWORDS, SLOTS, Vocabulary, looked_up, places_in_runs
+from explain.scoring.learning import Profile
+
+FRESHNESS, FRESHNESS_HALF_LIFE_HOURS = 1.5, 24
+# Freshness is gone in days, and taste outweighs it: without this, the best of the backlog would never leave.
+AGE, AGE_FROM_HOURS, AGE_HALF_LIFE_HOURS = -4.0, 3 * 24, 7 * 24
+KEYWORD_SLOTS = 6
+MUST_READ = 20.0  # more than taste can add
+RARE, RARE_HALF_LIFE_HOURS = 0.8, 7 * 24
+RARE_FROM_DAYS, RARE_FULL_DAYS = 3, 30
+
+
+@dataclass(frozen=True)
+class Column:
+    """One kind of term, for every article. Where its key differs by article, `which` indexes `names`."""
+
+    kind: str
+    values: np.ndarray
+    which: np.ndarray | None = None
+    names: Sequence[str] = ()
+    prefix: str = ""
+
+
+class Terms(list[Column]):
+    def scores(self) -> np.ndarray:
+        total = np.zeros(len(self[0].values))
+        for column in self:
+            total += column.values
+        return total
+
+    def headings(self) -> list[str]:
+        """A name for each column, such as "kw 2", that means the same on another shelf."""
+        seen: Counter[str] = Counter()
+        headings = []
+        for column in self:
+            seen[column.kind] += 1
+            headings.append(f"{column.kind} {seen[column.kind]}")
+        return headings
+
+    def matrix(self, rows: np.ndarray) -> np.ndarray:
+        return np.array([column.values[rows] for column in self]).T
+
+    def names(self, rows: np.ndarray) -> list[tuple[str, ...]]:
+        """The name of each cell of `matrix(rows)`. In lower case, a name is the term's key."""
+        columns = (
+            [column.kind] * len(rows)
+            if column.which is None
+            else [column.prefix + column.names[index] for index in column.which[rows].tolist()]
+            for column in self
+        )
+        return list(zip(*columns, strict=True))
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """Each article's nearest articles in the history, as arrays of (articles, slots)."""
+
+    rows: np.ndarray  # rows of the table that the history refers to; -1 in an empty slot
+    values: np.ndarray  # the term: below zero only for a disliked article, and zero in an empty slot
+
+
+@dataclass(frozen=True)
+class Articles:
+    """What is scored. Arrays have a row an article."""
+
+    vocabulary: Vocabulary
+    table: np.ndarray
+    hours: np.ndarray  # since publication; infinite if unknown
+    pauses: np.ndarray  # the usual days between posts of its feed; zero if unknown
+    likeness: Likeness | None = None
+    ids: Sequence[int] | np.ndarray = ()  # names the rows that `likeness` refers to
+
+
+def score(
+    articles: Articles,
+    profile: Profile,
+    adjustments: Mapping[str, float] = {},
+    matches: Mapping[str, np.ndarray] = {},
+) -> Terms:
+    """`matches` holds the rows that each adjusted phrase and pin applies to."""
+    adjusted = np.zeros(len(profile.weights), bool)
+    for key in adjustments:
+        if 0 < (feature := articles.vocabulary.get(key, 0)) < len(adjusted):
+            adjusted[feature] = True
+    rarity = np.log(np.clip(articles.pauses, RARE_FROM_DAYS, RARE_FULL_DAYS) / RARE_FROM_DAYS)
+    rare = RARE * rarity / np.log(RARE_FULL_DAYS / RARE_FROM_DAYS)
+    freshness = FRESHNESS * adjustments.get("freshness", 1)
+    aged = (1 - _fading(articles.hours - AGE_FROM_HOURS, AGE_HALF_LIFE_HOURS)) * np.isfinite(articles.hours)
+    return Terms(
+        [
+            Column("freshness", freshness * _fading(articles.hours, FRESHNESS_HALF_LIFE_HOURS)),
+            Column("age", AGE * adjustments.get("age", 1) * aged),
+            Column("rare", rare * adjustments.get("rare", 1) * _fading(articles.hours, RARE_HALF_LIFE_HOURS)),
+            *_learned(articles, profile.weights, adjusted),
+            *_similar(articles, adjustments),
+            *_related(articles, profile.related, adjustments),
+            *_set_by_hand(articles, adjusted, adjustments, matches),
+        ]
+    )
+
+
+def _fading(hours: np.ndarray, half_life: float) -> np.ndarray:
+    halvings = np.maximum(hours, 0) / half_life
+    return np.exp2(-halvings, out=np.zeros(len(hours)), where=halvings < 30)
+
+
+def _learned(articles: Articles, weights: np.ndarray, adjusted: np.ndarray) -> Iterator[Column]:
+    # An adjusted keyword keeps its slot, empty: the next in line would otherwise cancel the press.
+    values = np.where(adjusted, 0, weights)
+    kinds = [kind for kind, slots in SLOTS.items() for _ in range(slots)]
+    features = [
+        *articles.table[:, : KEYWORDS.start].T,
+        *_strongest(articles.table[:, KEYWORDS], weights, KEYWORD_SLOTS),
+    ]
+    for kind, which in zip(kinds, features, strict=False):
+        yield Column(kind, values.take(which), which, articles.vocabulary.names)
+
+
+def _strongest(keywords: np.ndarray, weights: np.ndarray, slots: int) -> np.ndarray:
+    """The keywords of largest magnitude, as (slots, articles). Sorting ranks beats an argsort."""
+    known = np.flatnonzero(weights)
+    by_strength = np.append(known[np.argsort(-np.abs(weights[known]), kind="stable")], 0).astype(np.int32)
+    ranks = np.full(len(weights), len(known), np.int32)
+    ranks[by_strength] = np.arange(len(by_strength))
+    best = looked_up(ranks, keywords)
+    best.sort(axis=1)
+    return by_strength[best[:, :slots].T.copy()]
+
+
+def _similar(articles: Articles, adjustments: Mapping[str, float]) -> Iterator[Column]:
+    if articles.likeness is None:
+        return
+    for rows, values in zip(articles.likeness.rows.T, articles.likeness.values.T, strict=True):
+        kind = "unlike" if values.min(initial=0) < 0 else "similar"
+        used = np.flatnonzero(np.bincount(rows[rows >= 0], minlength=1))
+        names = ["", *(f"{kind}:{articles.ids[row]}" for row in used.tolist())]
+        index = np.zeros(rows.max(initial=0) + 2, np.int32)  # its last entry serves the empty slots
+        index[used] = np.arange(1, len(names))
+        which = index[rows]
+        yield Column(
+            kind, values * np.array([adjustments.get(name, 1) for name in names])[which], which, names
+        )
+
+
+def _related(
+    articles: Articles, related: np.ndarray | None, adjustments: Mapping[str, float]
+) -> Iterator[Column]:
+    if related is None:
+        return
+    values = related.copy()
+    for key, value in adjustments.items():
+        if 0 < (feature := articles.vocabulary.get(key.removeprefix("related:"), 0)) < len(values):
+            if key.startswith("related:"):
+                values[feature] *= value
+            elif value < 0:  # the reader wants less of the word itself
+                values[feature] = 0
+    [which] = _strongest(articles.table[:, KEYWORDS], related, 1)
+    yield Column("related", values[which], which, articles.vocabulary.names, "related:")
+
+
+def _set_by_hand(
+    articles: Articles,
+    adjusted: np.ndarray,
+    adjustments: Mapping[str, float],
+    matches: Mapping[str, np.ndarray],
+) -> Iterator[Column]:
+    """Adjusted features, phrases and pins, in as many columns as the article with most of them needs."""
+    features = np.flatnonzero(adjusted)
+    names = ["", *(articles.vocabulary.names[feature] for feature in features), *matches]
+    if len(names) == 1:
+        return
+    cells = np.flatnonzero(looked_up(adjusted, articles.table))
+    rows = np.concatenate([cells // articles.table.shape[1], *matches.values()])
+    which = np.concatenate(
+        [
+            1 + np.searchsorted(features, articles.table.take(cells)),
+            *(np.full(len(found), index) for index, found in enumerate(matches.values(), 1 + len(features))),
+        ]
+    )
+    values = np.array([adjustments.get(name.lower(), 0) for name in names], float)
+    values[[name.startswith("pin:") for name in names]] *= MUST_READ
+    order = np.argsort(rows, kind="stable")
+    slots = places_in_runs(rows[order])
+    grid = np.zeros((slots.max(initial=-1) + 1, len(articles.table)), np.int32)
+    grid[slots, rows[order]] = which[order]
+    for column in grid:
+        yield Column("adjusted", values[column], column, names)

@@ -1,0 +1,100 @@
+"""The terms that depend on the whole list. They are assigned last, then held fixed."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from explain.scoring.features import OUTLET, SOURCE, places_in_runs
+from explain.scoring.learning import Profile
+from explain.scoring.terms import Articles, Column, Terms
+
+FRONT_PAGE = 25
+VARIETY_STEP, VARIETY_STEPS, LEAD_KEPT = 0.2, 15, 0.7
+DIFFERENT_PLACE, DIFFERENT_WITHIN_HOURS = 12, 7 * 24
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    terms: Terms
+    scores: np.ndarray  # for every article, candidate or not
+    order: np.ndarray  # the candidates' rows, best first
+    stronger: np.ndarray  # (2, articles): candidates ahead from the same outlet, and from the same feed
+
+
+def best_first(scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Ties keep the order of `rows`."""
+    return rows[np.argsort(-scores[rows], kind="stable")]
+
+
+def arrange(
+    articles: Articles,
+    terms: Terms,
+    candidates: np.ndarray,
+    profile: Profile,
+    adjustments: Mapping[str, float] = {},
+    lots: np.ndarray | None = None,
+    must_reads: np.ndarray | None = None,
+) -> Arrangement:
+    """Order the candidates' rows, which come in the order that breaks ties.
+
+    `lots` gives each article an arbitrary number; the eligible one with the lowest is "something different".
+    The rows in `must_reads` are never lowered for variety.
+    """
+    scores = terms.scores()
+    order = best_first(scores, candidates)
+    stronger = np.zeros((2, len(scores)), np.int32)
+    for namespace in (OUTLET, SOURCE):
+        stronger[namespace, order] = _earlier_with_same(articles.table[order, namespace])
+    feeds = int((stronger[SOURCE, order] == 0).sum())
+    fair_share = max(2, math.ceil(FRONT_PAGE / max(feeds, 1)))
+    excess = np.clip(stronger.max(axis=0) + 1 - fair_share, 0, VARIETY_STEPS)
+    if must_reads is not None:
+        excess[must_reads] = 0
+    # A fixed step alone would let a feed that is liked enough flood the page, so its lead shrinks too.
+    front = order[excess[order] == 0][:FRONT_PAGE]
+    lead = np.maximum(scores - scores[front].min(initial=np.inf), 0)
+    lost = (1 - LEAD_KEPT ** np.arange(VARIETY_STEPS + 1))[excess]
+    variety = -(VARIETY_STEP * excess + lost * lead) * adjustments.get("variety", 1)
+    scores += variety
+    order = best_first(scores, candidates)
+
+    different = np.zeros(len(scores))
+    further_down = order[FRONT_PAGE:]
+    eligible = _unfamiliar(articles, further_down[excess[further_down] == 0], profile, adjustments)
+    if lots is not None and eligible.size:
+        chosen = eligible[lots[eligible].argmin()]
+        gap = scores[order[DIFFERENT_PLACE - 2 : DIFFERENT_PLACE]].mean() - scores[chosen]
+        different[chosen] = gap * adjustments.get("different", 1)
+        scores += different
+        order = _reinserted(order, chosen, scores, candidates)
+    terms = Terms([*terms, Column("variety", variety), Column("different", different)])
+    return Arrangement(terms, scores, order, stronger)
+
+
+def _earlier_with_same(features: np.ndarray) -> np.ndarray:
+    # Packing the place into the key lets a plain sort do the work of a stable argsort.
+    keys = np.sort(features.astype(np.int64) << 32 | np.arange(len(features)))
+    earlier = np.empty(len(features), np.int32)
+    earlier[keys & 0xFFFFFFFF] = places_in_runs(keys >> 32)
+    return earlier * (features > 0)
+
+
+def _unfamiliar(
+    articles: Articles, rows: np.ndarray, profile: Profile, adjustments: Mapping[str, float]
+) -> np.ndarray:
+    """Recent articles from feeds that the reader passes over, with nothing in them that was turned down."""
+    rows = rows[articles.hours[rows] < DIFFERENT_WITHIN_HOURS]
+    rows = rows[profile.weights[articles.table[rows, SOURCE]] < 0]
+    unwanted = profile.disliked.copy()
+    for key, value in adjustments.items():
+        if value < 0 and 0 < (feature := articles.vocabulary.get(key, 0)) < len(unwanted):
+            unwanted[feature] = True
+    return rows[~unwanted[articles.table[rows]].any(axis=1)]
+
+
+def _reinserted(order: np.ndarray, row: int, scores: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """`order` after one row's score has risen: only the rows down to that score can have moved."""
+    top = best_first(scores, candidates[scores[candidates] >= scores[row]])
+    return np.concatenate([top, order[scores[order] < scores[row]]])

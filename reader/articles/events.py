@@ -1,0 +1,126 @@
+"""Recording what a reader does with articles, and taking it back. Pages, commands and sync all call this."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from django.db import connection, transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from reader.errors import Refusal
+from reader.kinds import EVENTS, READ
+from reader.models import Article, Card, Event, StoryMember, TextRequest, User
+from reader.models.articles import purged_for
+from reader.models.versions import changing
+
+BATCH = 20_000  # ids a query
+
+
+def record(user: User, article_id: int, kind: str, at: datetime | None = None) -> None:
+    """Marking an article read marks its whole story, so that no other telling takes its card."""
+    _require(user, article_id)
+    rank = Card.objects.filter(user=user, article=article_id).values_list("rank", flat=True).first()
+    if kind == "skipped":
+        record_all(user, _story_of(user, article_id), kind)
+    else:
+        _record(user, Article.objects.filter(pk=article_id), kind, at or timezone.now(), rank)
+
+
+@transaction.atomic
+def record_all(user: User, ids: Sequence[int], kind: str) -> tuple[int, datetime]:
+    """Articles that the reader cannot see are passed over. Returns how many lacked it, and its time."""
+    at = timezone.now()
+    return sum(_record(user, articles, kind, at, None) for articles in _visible(user, ids)), at
+
+
+def take_back(user: User, article_id: int, kind: str) -> datetime | None:
+    """Returns the time by which `put_back` knows it, or None if there was nothing to take back."""
+    _require(user, article_id)
+    wanted, at = Q(article=article_id, kind__in=_alike(kind)), timezone.now()
+    if kind in READ:  # and the rest of its story, if the same press marked that read
+        skip = Event.objects.filter(user=user, article=article_id, kind="skipped")
+        wanted |= Q(article__in=_story_of(user, article_id), kind="skipped", at__in=skip.values("at"))
+    return at if _withdraw(user, wanted, at) else None
+
+
+@transaction.atomic
+def take_back_all(user: User, ids: Sequence[int], kind: str) -> tuple[int, datetime]:
+    at, kinds = timezone.now(), _alike(kind)
+    return sum(_withdraw(user, Q(article__in=each, kind__in=kinds), at) for each in _visible(user, ids)), at
+
+
+def take_back_recorded(user: User, kind: str, at: str) -> int:
+    """Undo one `record_all`."""
+    return _withdraw(user, Q(kind=kind, at=at), timezone.now())
+
+
+def put_back(user: User, at: str) -> int:
+    """Undo what was taken back at this time, unless the reader has since said otherwise. Returns how many."""
+    events = Event.ever.filter(user=user, withdrawn=at)
+    for name, kind in EVENTS.items():
+        since = Exists(Event.objects.filter(user=user, article=OuterRef("article"), kind=name))
+        events = events.exclude(since, kind__in=kind.replaces)
+    with changing(user.pk) as version:
+        return events.update(withdrawn=None, version=version)
+
+
+def _record(user: User, articles: QuerySet[Article], kind: str, at: datetime, rank: int | None) -> int:
+    had = Event.objects.filter(
+        user=user, article=OuterRef("pk"), kind__in=READ if kind == "skipped" else [kind]
+    )
+    if not (lacking := articles.exclude(Exists(had))).exists():
+        return 0
+    with changing(user.pk) as version, connection.cursor() as cursor:
+        own = Event.ever.filter(user=user, article__in=lacking)
+        own.filter(kind__in=EVENTS[kind].replaces, withdrawn=None).update(withdrawn=at, version=version)
+        if kind == "saved":  # which asks for the text of an article that has been purged
+            bare = lacking.filter(purged_for(user)).exclude(link="").values_list("pk", flat=True)
+            requests = [TextRequest(user=user, article_id=pk, by_hand=True) for pk in bare]
+            TextRequest.objects.bulk_create(requests, ignore_conflicts=True)
+        chosen, parameters = lacking.values("id").query.sql_with_params()
+        cursor.execute(  # through the ORM, 100,000 take six seconds
+            "INSERT INTO reader_event (article_id, user_id, kind, at, teaches, rank, version)"
+            f" SELECT id, %s, %s, %s, %s, CAST(%s AS integer), %s FROM ({chosen}) chosen WHERE true"
+            " ON CONFLICT (user_id, article_id, kind) DO UPDATE SET withdrawn = NULL, at = excluded.at,"
+            " teaches = excluded.teaches, rank = excluded.rank, version = excluded.version",
+            [
+                user.pk,
+                kind,
+                connection.ops.adapt_datetimefield_value(at),
+                user.learning,
+                rank,
+                version,
+                *parameters,
+            ],
+        )
+        return cursor.rowcount
+
+
+def _withdraw(user: User, wanted: Q, at: datetime) -> int:
+    if not (events := Event.objects.filter(wanted, user=user)).exists():
+        return 0
+    with changing(user.pk) as version:
+        return events.update(withdrawn=at, version=version)
+
+
+def _alike(kind: str) -> list[str]:
+    """To mark an article unread is to take back both ways of being read."""
+    return READ if kind in READ else [kind]
+
+
+def _require(user: User, article_id: int) -> None:
+    if not Article.objects.visible_to(user).filter(pk=article_id).exists():
+        raise Refusal(f"You have no article {article_id}.")
+
+
+def _visible(user: User, ids: Sequence[int]) -> Iterator[QuerySet[Article]]:
+    for start in range(0, len(ids), BATCH):
+        yield Article.objects.visible_to(user).filter(pk__in=ids[start : start + BATCH])
+
+
+def _story_of(user: User, article_id: int) -> list[int]:
+    """The articles that tell its story, itself included, unless the reader has separated it or them."""
+    apart = Event.objects.filter(user=user, article=OuterRef("article"), kind="separated")
+    members = StoryMember.objects.filter(~Exists(apart), user=user)
+    story = members.filter(story__in=members.filter(article=article_id).values("story"))
+    return list(story.values_list("article", flat=True)) or [article_id]

@@ -1,0 +1,173 @@
+"""Which of a reader's articles are in scope, unread or muted, and their order.
+
+Pages, commands, search and sync all ask here. An answer is a mask, with an entry for each row of the corpus.
+"""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple, Self
+
+import numpy as np
+from django.db.models import Q
+from django.utils.functional import cached_property
+
+from reader.articles.corpus import Corpus, Extent
+from reader.kinds import EVENTS, KEEPING_ARTICLE, READ
+from reader.models import Event, Mute, User
+from reader.models.articles import Epoch
+from reader.models.feeds import feed_name
+
+PAGE = 50
+CODES = {kind: code for code, kind in enumerate(EVENTS)}
+EVENT = np.dtype([("article", "i8"), ("kind", "i1"), ("at", "i8"), ("teaches", "?"), ("in_force", "?")])
+
+
+class Scope(NamedTuple):
+    """One folder or one feed. With neither, every followed feed."""
+
+    folder: str = ""
+    feed: int | None = None
+
+
+EVERYTHING = Scope()
+
+
+class Followed(NamedTuple):
+    title: str
+    folder: str
+    language: str
+
+
+@dataclass(frozen=True, eq=False)
+class EventLog:
+    """A reader's events as an array, kept up to date by loading only those written since."""
+
+    rows: np.ndarray = field(default_factory=lambda: np.zeros(0, EVENT))  # oldest first
+    version: int = -1  # the highest among them
+
+    @cached_property
+    def in_force(self) -> np.ndarray:
+        return self.rows[self.rows["in_force"]]
+
+    def updated(self, user: User) -> Self:
+        found = Event.ever.filter(user=user, version__gt=self.version).annotate(in_force=Q(withdrawn=None))
+        if not (
+            new := list(found.values_list("article", "kind", Epoch("at"), "teaches", "in_force", "version"))
+        ):
+            return self
+        loaded = np.array([(row[0], CODES[row[1]], *row[2:5]) for row in new], EVENT)
+        old, fresh = (rows["article"] * len(CODES) + rows["kind"] for rows in (self.rows, loaded))
+        rows = np.concatenate([self.rows[~np.isin(old, fresh)], loaded])
+        return type(self)(
+            rows[np.lexsort((rows["kind"], rows["article"], rows["at"]))], max(row[5] for row in new)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Holdings:
+    """One reader's articles, feeds, events and mutes at one moment."""
+
+    user: User
+    corpus: Corpus
+    log: EventLog
+    feeds: dict[int, Followed]
+    mutes: list[Mute]
+
+    @property
+    def events(self) -> np.ndarray:
+        return self.log.in_force
+
+    def marked(self, *kinds: str) -> np.ndarray:
+        return np.isin(self.corpus.ids, self.events["article"][of_kinds(self.events, *kinds)])
+
+    def within(self, scope: Scope) -> np.ndarray:
+        if scope == EVERYTHING:
+            return self.corpus.followed
+        in_folder = (pk for pk, feed in self.feeds.items() if feed.folder == scope.folder)
+        return self.corpus.followed & np.isin(self.corpus.articles["feed"], scope.feed or list(in_folder))
+
+    @cached_property
+    def read(self) -> np.ndarray:
+        return self.marked(*READ)
+
+    @cached_property
+    def unread(self) -> np.ndarray:
+        return self.corpus.followed & ~self.read
+
+    def hidden_by(self, mute: Mute) -> np.ndarray:
+        return self.corpus.mask(self.corpus.rows_with(mute.key)) & self.within(Scope(mute.folder))
+
+    @cached_property
+    def muted(self) -> np.ndarray:
+        muted = np.zeros(len(self.corpus.ids), bool)
+        for mute in self.mutes:
+            muted |= self.hidden_by(mute)
+        return muted
+
+    def latest(self, scope: Scope) -> np.ndarray:
+        """What the Latest page can list."""
+        return self.within(scope) & ~self.muted
+
+    def count_by_feed(self, wanted: np.ndarray) -> dict[int, int]:
+        feeds, counts = np.unique(self.corpus.articles["feed"][wanted], return_counts=True)
+        return dict(zip(feeds.tolist(), counts.tolist(), strict=True))
+
+    def newest_first(self, wanted: np.ndarray) -> np.ndarray:
+        """The ids."""
+        rows = self.corpus.newest_first
+        return self.corpus.ids[rows[wanted[rows]]]
+
+    def page(self, wanted: np.ndarray, after: int | None = None) -> tuple[list[int], int | None]:
+        rows = self.corpus.newest_first
+        return page_after(self.corpus.ids[rows], wanted[rows], after, PAGE)
+
+
+def load(user: User, now: datetime, earlier: Holdings | None) -> Holdings:
+    """With `earlier`, only the articles and events that have changed since are read."""
+    corpus, log = (earlier.corpus, earlier.log) if earlier else (Corpus(user), EventLog())
+    log, feeds, extents = log.updated(user), {}, {}
+    columns = (
+        "feed",
+        "feed__revision",
+        "cut_off",
+        "title",
+        "feed__title",
+        "feed__url",
+        "folder",
+        "feed__language",
+    )
+    for feed, revision, cut_off, own_title, title, url, folder, language in user.subscriptions.values_list(
+        *columns
+    ):
+        feeds[feed] = Followed(feed_name(own_title, title, url), folder, language)
+        extents[feed] = Extent(revision, cut_off)
+    corpus = corpus.updated(extents, log.rows["article"][of_kinds(log.rows, *KEEPING_ARTICLE)])
+    return Holdings(user, corpus, log, feeds, list(user.mutes.exclude(until__lte=now).order_by("pk")))
+
+
+def of_kinds(events: np.ndarray, *kinds: str) -> np.ndarray:
+    return np.array([kind in kinds for kind in CODES])[events["kind"]]
+
+
+def page_after(
+    ids: np.ndarray, wanted: np.ndarray, after: int | None, size: int
+) -> tuple[list[int], int | None]:
+    """A page of the wanted ids, and the id that the next page comes after, if there is one.
+
+    Going on from an id, rather than a count, means that marking or fetching meanwhile skips nothing.
+    If that id has gone, the list starts again.
+    """
+    start = found[0] + 1 if after and (found := np.flatnonzero(ids == after)).size else 0
+    page = ids[start:][wanted[start:]][: size + 1].tolist()
+    return page[:size], page[size - 1] if len(page) > size else None
+
+
+def page_of_events(
+    user: User, kind: str, after: tuple[datetime, int] | None = None
+) -> tuple[list[int], tuple[datetime, int] | None]:
+    """The same for the articles with one kind of event, the latest event first."""
+    events = Event.objects.filter(user=user, kind=kind).order_by("-at", "-article_id")
+    if after:
+        events = events.filter(Q(at__lt=after[0]) | Q(article__lt=after[1]), at__lte=after[0])
+    found = list(events.values_list("at", "article")[: PAGE + 1])
+    return [article for _, article in found[:PAGE]], found[PAGE - 1] if len(found) > PAGE else None

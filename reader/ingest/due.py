@@ -1,0 +1,141 @@
+"""Which feeds are due, whether fetching keeps up, and the leases that keep two refreshes apart.
+
+A lease only avoids fetching twice. What prevents doubled articles is `store.Overtaken`.
+"""
+
+import secrets
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple, Self
+
+from django.db import transaction
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from reader.fetch.schedule import CLOCK_SLACK, LONGEST_RETRY_AFTER, LONGEST_WAIT
+from reader.ingest import visit
+from reader.models import Feed, Subscription, User, writing
+
+LEASE = timedelta(seconds=30)  # short and often renewed, so that work resumes soon after a crash
+BATCH = timedelta(seconds=1)
+
+LATE = timedelta(minutes=10)
+
+
+def wanted(feeds: QuerySet[Feed]) -> QuerySet[Feed]:
+    followed = Exists(Subscription.objects.filter(feed=OuterRef("pk"), paused=False))
+    return feeds.filter(followed, next_fetch_at__isnull=False)
+
+
+def due() -> QuerySet[Feed]:
+    now = timezone.now()
+    return Feed.objects.filter(free(now), next_fetch_at__lte=now)
+
+
+def free(now: datetime) -> Q:
+    return Q(leased_until=None) | Q(leased_until__lt=now)
+
+
+def misdated(now: datetime) -> Q:
+    """Feeds with a time that can only have been written while the clock was ahead of `now`."""
+    now += CLOCK_SLACK
+    return Q(next_fetch_at__isnull=False) & (
+        Q(fetched_at__gt=now)
+        | Q(leased_until__gt=now + LEASE)
+        | Q(next_fetch_at__gt=now, fetched_at=None)
+        | Q(next_fetch_at__gt=now + LONGEST_WAIT, error="")
+        | Q(next_fetch_at__gt=now + LONGEST_RETRY_AFTER)
+    )
+
+
+def correct_for_clock() -> None:
+    """After the clock was set back, make the feeds due that would otherwise wait for it to catch up."""
+    if not Feed.objects.filter(misdated(timezone.now())).exists():  # looking first takes no write lock
+        return
+    with transaction.atomic():
+        now = timezone.now()
+        feeds = Feed.objects.filter(misdated(now)).order_by("pk").select_for_update(no_key=True)
+        for pk, error, last, planned in list(feeds.values_list("pk", "error", "fetched_at", "next_fetch_at")):
+            columns = {"fetched_at": last and min(last, now), "next_fetch_at": now, "leased_until": None}
+            if error and last and planned and planned - last <= LONGEST_RETRY_AFTER:
+                # The wait after an error may be a Retry-After, so it keeps its length.
+                columns["next_fetch_at"] = min(last, now) + (planned - last)
+            writing.update(Feed, columns, id=pk)
+
+
+class Lease:
+    """Takes the feeds, whoever held them. Whatever is not released is due again when the lease runs out."""
+
+    def __init__(self, feeds: QuerySet[Feed]) -> None:
+        self._token = secrets.randbits(63)
+        self._held = Feed.objects.filter(lease=self._token, leased_until__isnull=False)
+        self._released: dict[int, dict[str, Any]] = {}
+        self._saved_at = timezone.now()
+        self._hold(feeds, timezone.now() + LEASE)
+        self.feeds = list(self._held.order_by("next_fetch_at", "pk"))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.save()
+        self._hold(self._held, None)  # whatever an interruption has left
+
+    def release(self, feed: Feed, columns: dict[str, Any]) -> None:
+        """Give the feed back, with new values for its columns. These are written in batches."""
+        self._released[feed.pk] = columns | {"leased_until": None}
+
+    def keep(self) -> None:
+        """Call this every second or so."""
+        now = timezone.now()
+        if self._released and abs(now - self._saved_at) > BATCH:
+            self.save()
+        if abs(now - self._held_at) > LEASE / 3:
+            self._hold(self._held, now + LEASE)
+
+    @transaction.atomic
+    def save(self) -> None:
+        self._saved_at = timezone.now()
+        for pk, columns in sorted(self._released.items()):  # locked in one order, like the claims
+            writing.update(Feed, columns, id=pk, lease=self._token)
+        self._released.clear()
+
+    @transaction.atomic
+    def _hold(self, feeds: QuerySet[Feed], until: datetime | None) -> None:
+        self._held_at = timezone.now()
+        locked = feeds.order_by("pk").select_for_update(of=["self"], no_key=True).values("pk")
+        Feed.objects.filter(pk__in=locked).update(lease=self._token, leased_until=until)
+
+
+class Condition(NamedTuple):
+    """Numbers of feeds."""
+
+    total: int
+    failed: int
+    offline: int  # those of the failed that were last tried while the network was down
+    late: int
+    misdated: int
+
+    @property
+    def failing(self) -> bool:
+        return self.offline > 0 or 2 * self.failed > self.total
+
+
+def of_installation() -> Condition:
+    return _count(wanted(Feed.objects.all()))
+
+
+def of_reader(user: User) -> Condition:
+    followed = Feed.objects.filter(subscriptions__user=user, subscriptions__paused=False)
+    return _count(followed.exclude(next_fetch_at=None))
+
+
+def _count(feeds: QuerySet[Feed]) -> Condition:
+    now = timezone.now()
+    counts = feeds.aggregate(
+        total=Count("pk"),
+        failed=Count("pk", filter=~Q(error="")),
+        offline=Count("pk", filter=visit.TRIED_OFFLINE),
+        late=Count("pk", filter=free(now) & Q(next_fetch_at__lt=now - LATE)),
+        misdated=Count("pk", filter=misdated(now)),
+    )
+    return Condition(**counts)

@@ -1,0 +1,183 @@
+"""The kinds of term and of event. What differs from one kind to another is in its row here.
+
+A new term is a row, and a function in `explain.scoring` that gives its column. A new event is a row.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+LONGEST_KEY = 300  # not counting "pin:"
+LARGEST_FACTOR = 64
+
+
+@dataclass(frozen=True)
+class TermKind:
+    """The texts are templates. `t` is a `reader.ranking.wording.Facts`, which has what they can say."""
+
+    # What follows "kind:" in its key. Without anything, the kind is the whole key, and has a `name`.
+    of: Literal["", "words", "feed", "article", "keyword", "feature"] = ""
+    name: str = ""
+    # A feature has one value on every card. A press sets that value, and it can be muted or pinned.
+    # Any other term differs from card to card, and a press scales it.
+    feature: bool = False
+    penalty: bool = False  # it is below zero, so "less" makes it larger
+    label: str = "{t.basis}"
+    reason: str = "{lower}"  # after "because", from its `label`, or the same in `lower` case
+    chip: str = "{t.short_name}"
+    articles: str = ""  # after "articles", for those that have it
+    fewer: str = ""  # what "less" gives fewer of, if not those articles or "less weight"
+    button: str = "Less like this"
+    colour: Literal["taste", "publisher", "time", "likeness", "special"] = "taste"
+
+
+_FEATURES = {
+    "kw": TermKind("words", feature=True, articles="about “{t.name}”"),
+    "phrase": TermKind("words", feature=True, articles="with “{t.name}”"),
+    "topic": TermKind("words", feature=True, articles="filed under “{t.name}”", chip="#{t.short_name}"),
+    "outlet": TermKind("words", feature=True, articles="from {t.name}", colour="publisher"),
+    "source": TermKind(
+        "feed", feature=True, articles="in {t.name}", chip="via {t.short_name}", colour="publisher"
+    ),
+    "author": TermKind(
+        "words", feature=True, articles="by {t.name}", chip="by {t.short_name}", colour="publisher"
+    ),
+}
+TERMS = _FEATURES | {
+    "freshness": TermKind(
+        name="freshness", label="{t.published} {t.age} ago", reason="it was {lower}", colour="time"
+    ),
+    "age": TermKind(name="age", penalty=True, label="No longer news, after {t.age}", fewer="old articles"),
+    "rare": TermKind(
+        name="feeds that rarely post",
+        label="{t.feed} rarely posts ({t.pace})",
+        reason="{label}",
+        chip="rarely posts",
+        colour="special",
+    ),
+    "variety": TermKind(name="variety", label="Lowered for variety: {t.crowding}", button="Less variety"),
+    "different": TermKind(
+        name="something different",
+        label="Something different, from a feed that you seldom open",
+        reason="it is {lower}",
+        colour="special",
+    ),
+    "similar": TermKind(
+        "article",
+        label="Like “{t.name}”, which you {t.verb}{t.faint}",
+        reason="it is {lower}",
+        chip="like “{t.short_name}”",
+        articles="like “{t.name}”",
+        colour="likeness",
+    ),
+    "unlike": TermKind(
+        "article",
+        penalty=True,
+        label="Like “{t.name}”, which you disliked{t.faint}",
+        chip="like “{t.short_name}”",
+        articles="like “{t.name}”",
+    ),
+    "related": TermKind(
+        "keyword",
+        label="“{t.name}” appears alongside subjects that you read",
+        chip="related: {t.short_name}",
+        colour="likeness",
+    ),
+    "pin": TermKind(
+        "feature",
+        label="You made articles {t.articles} must-reads",
+        chip="must-read: {t.short_name}",
+        colour="special",
+    ),
+}
+
+_WORDS, _ID = r"(?!\s)[^\x00-\x1f\ud800-\udfff]+", "[1-9][0-9]{0,17}"
+_GRAMMAR = {
+    "": "",
+    "words": f":{_WORDS}",
+    "feed": f":{_ID}",
+    "article": f":{_ID}",
+    "keyword": f":kw:{_WORDS}",
+}
+_GRAMMAR["feature"] = f":(?:{'|'.join(name + _GRAMMAR[kind.of] for name, kind in _FEATURES.items())})"
+_KEY = re.compile("|".join(name + _GRAMMAR[kind.of] for name, kind in TERMS.items()))
+
+
+def is_key(key: str) -> bool:
+    return len(key.removeprefix("pin:")) <= LONGEST_KEY and key == key.lower() and bool(_KEY.fullmatch(key))
+
+
+def kind_of(key: str) -> TermKind:
+    return TERMS[key.partition(":")[0]]
+
+
+def innermost(key: str) -> str:
+    """The key itself or, for one such as "pin:source:14", the key inside it."""
+    return key.partition(":")[2] if kind_of(key).of in ("feature", "keyword") else key
+
+
+@dataclass(frozen=True)
+class EventKind:
+    did: str  # after "you"
+    taken_back: str  # the notice
+    weight: float = 0  # as evidence
+    is_read: bool = False
+    leaves_shelf: bool = False
+    keeps_text: bool = False  # through edits and purges, for good
+    keeps_article: bool = True  # within the reader's reach after they leave its feed
+    replaces: tuple[str, ...] = ()  # the kinds that it contradicts
+    button: tuple[str, str] | None = None  # on every card, before and after it is pressed
+
+    @property
+    def verb(self) -> str:
+        return self.did.partition(" ")[0]
+
+
+EVENTS = {
+    "saved": EventKind(
+        "saved it", "No longer saved.", weight=4, leaves_shelf=True, keeps_text=True, button=("Save", "Saved")
+    ),
+    "liked": EventKind(
+        "liked it",
+        "No longer liked.",
+        weight=3,
+        keeps_text=True,
+        replaces=("disliked",),
+        button=("Like", "Liked"),
+    ),
+    "disliked": EventKind(
+        "disliked it",
+        "No longer disliked.",
+        weight=-4,
+        leaves_shelf=True,
+        replaces=("liked",),
+        button=("Dislike", "Disliked"),
+    ),
+    "shared": EventKind(
+        "shared it", "No longer shared.", weight=3, keeps_text=True, button=("Share", "Shared")
+    ),
+    "read": EventKind(
+        "opened it",
+        "Marked unread.",
+        weight=1,
+        is_read=True,
+        leaves_shelf=True,
+        keeps_text=True,
+        replaces=("skipped",),
+    ),
+    "skipped": EventKind(
+        "marked it read",
+        "Marked unread.",
+        is_read=True,
+        leaves_shelf=True,
+        keeps_article=False,
+        button=("Mark read", "Read"),
+    ),
+    "separated": EventKind("separated it", "It is part of its story again."),
+}
+
+WEIGHTS = {name: kind.weight for name, kind in EVENTS.items() if kind.weight}  # of the kinds that teach
+READ = [name for name, kind in EVENTS.items() if kind.is_read]
+LEAVING = [name for name, kind in EVENTS.items() if kind.leaves_shelf]
+KEEPING_TEXT = [name for name, kind in EVENTS.items() if kind.keeps_text]
+KEEPING_ARTICLE = [name for name, kind in EVENTS.items() if kind.keeps_article]

@@ -1,0 +1,55 @@
+"""All that this process keeps of a recent reader: their latest snapshot, and its ranking."""
+
+import threading
+from datetime import datetime, timedelta
+from functools import lru_cache
+
+from django.utils import timezone
+
+from reader.articles.query import load
+from reader.models import User
+from reader.ranking.rank import Ranking
+from reader.ranking.snapshot import Learned, Snapshot
+
+READERS = 64
+LIFE = timedelta(minutes=15)  # freshness fades, so even an unchanged shelf is ranked again after this
+
+
+def is_fresh(scored_at: datetime | None) -> bool:
+    """Not if it lies ahead, as the clock has then been set back."""
+    return bool(scored_at and timedelta() <= timezone.now() - scored_at < LIFE)
+
+
+class Cache:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._learned = Learned()
+        self._snapshot: Snapshot | None = None
+        self._ranking: Ranking | None = None
+
+    def snapshot(self, user: User, version: int, scored_at: datetime | None) -> Snapshot:
+        """`version` was read before anything here, so a snapshot may be newer than that but never older."""
+        with self._lock:
+            kept = self._snapshot
+            if kept and kept.version == version and scored_at in (None, kept.now) and is_fresh(kept.now):
+                return kept
+            self._ranking = None  # to free its memory first
+            now = scored_at or timezone.now()
+            held = load(user, now, kept)
+            adjustments = dict(user.adjustments.order_by("key").values_list("key", "value"))
+            self._snapshot = Snapshot(
+                user, held.corpus, held.log, held.feeds, held.mutes, version, now, adjustments, self._learned
+            )
+            return self._snapshot
+
+    def ranking(self, snapshot: Snapshot) -> Ranking:
+        with self._lock:  # a page and a task often want the same one at once
+            if snapshot is not self._snapshot:
+                return Ranking(snapshot)
+            self._ranking = self._ranking or Ranking(snapshot)
+            return self._ranking
+
+
+@lru_cache(READERS)
+def cache_of(user_id: int) -> Cache:
+    return Cache()

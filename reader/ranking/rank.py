@@ -1,0 +1,87 @@
+"""One reader's articles in shelf order: who is a candidate, and the scorer applied to them."""
+
+import numpy as np
+from django.utils.functional import cached_property
+
+from explain.scoring.terms import Articles, score
+from explain.scoring.variety import arrange, best_first
+from reader.kinds import LEAVING, WEIGHTS
+from reader.ranking.snapshot import Snapshot
+
+# Any story that the reader has met in one of these ways is done with. Skipping one feed's copy is not that.
+MET = [kind for kind in LEAVING if kind in WEIGHTS]
+PAUSE_WINDOW = 90 * 86400
+
+
+class Ranking:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot, corpus = snapshot, snapshot.corpus
+        now, published = snapshot.now.timestamp(), corpus.articles["published"]
+        self.articles = Articles(
+            corpus.vocabulary,
+            corpus.table,
+            hours=(now - published) / 3600,
+            pauses=_pauses(corpus.articles["feed"], now - published),
+            likeness=snapshot.likeness,
+            ids=corpus.ids,
+        )
+        matches = {
+            key: corpus.rows_with(key.removeprefix("pin:"))
+            for key in snapshot.adjustments
+            if key.startswith(("phrase:", "pin:"))
+        }
+        terms = score(self.articles, snapshot.profile, snapshot.adjustments, matches)
+
+        self.open = corpus.followed & ~snapshot.marked(*LEAVING) & ~snapshot.muted
+        self.lead = self._leads(terms.scores())
+        self.behind = self.open & (self.lead != np.arange(len(self.lead)))  # another article's card
+        wanted = self.open & ~self.behind
+        candidates = corpus.newest_first[wanted[corpus.newest_first]]
+        # Drawn from dates rather than ids, so that a restored copy draws the same lot.
+        lots = (published + snapshot.now.toordinal()) * 2654435761 % 2**32
+        pinned = (
+            rows for key, rows in matches.items() if key.startswith("pin:") and snapshot.adjustments[key] >= 1
+        )
+        must_reads = np.concatenate([candidates[:0], *pinned])
+        arranged = arrange(
+            self.articles, terms, candidates, snapshot.profile, snapshot.adjustments, lots, must_reads
+        )
+        self.terms, self.scores = arranged.terms, arranged.scores
+        self.order, self.stronger = arranged.order, arranged.stronger
+
+    @cached_property
+    def ranks(self) -> np.ndarray:
+        """Each article's place from 1, or 0 if it is no candidate."""
+        ranks = np.zeros(len(self.scores), np.int32)
+        ranks[self.order] = np.arange(1, len(self.order) + 1)
+        return ranks
+
+    @cached_property
+    def _descending(self) -> np.ndarray:
+        return -self.scores[self.order]
+
+    def ranks_at(self, rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """1 + the other candidates that score above `scores`, which has a row for each of `rows`."""
+        itself = (self.ranks[rows, None] > 0) & (self.scores[rows, None] > scores)
+        return 1 + np.searchsorted(self._descending, -scores) - itself
+
+    def _leads(self, scores: np.ndarray) -> np.ndarray:
+        """The row that stands for each article's story: one that the reader has met, else the best."""
+        stories = self.snapshot.corpus.articles["story"]
+        met = self.snapshot.marked(*MET)
+        grouped = (stories != 0) & (self.open | met) & ~self.snapshot.marked("separated")
+        newest_first = self.snapshot.corpus.newest_first
+        rows = best_first(np.where(met, np.inf, scores), newest_first[grouped[newest_first]])
+        _, first, story = np.unique(stories[rows], return_index=True, return_inverse=True)
+        lead = np.arange(len(stories))
+        lead[rows] = rows[first][story]
+        return lead
+
+
+def _pauses(feeds: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """The usual days between posts of each article's feed, lately."""
+    size = feeds.max(initial=0) + 1
+    watched = np.zeros(size)
+    np.maximum.at(watched, feeds, seconds)
+    posts = np.bincount(feeds[seconds < PAUSE_WINDOW], minlength=size)
+    return (np.minimum(watched, PAUSE_WINDOW) / np.maximum(posts, 1) / 86400)[feeds]

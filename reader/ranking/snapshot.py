@@ -1,0 +1,62 @@
+"""Everything that one version of a reader's shelf is ranked from, and what is learned from it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+from django.utils.functional import cached_property
+
+from explain.scoring.learning import History, Profile, learn
+from explain.scoring.terms import Likeness
+from reader.articles.query import CODES, Holdings, of_kinds
+from reader.kinds import WEIGHTS
+from reader.ranking.similar import SimilarArticles
+
+
+class Learned:
+    """What one snapshot has worked out and the reader's next one can use."""
+
+    def __init__(self) -> None:
+        self.similar = SimilarArticles()
+        self._last: tuple[object, Profile] | None = None
+
+    def profile(self, snapshot: "Snapshot") -> Profile:
+        """A press changes no event, so the profile need not be learned again."""
+        basis = snapshot.corpus, snapshot.log, snapshot.history.days.tobytes(), snapshot.likeness is None
+        if not (last := self._last) or last[0] != basis:
+            last = self._last = basis, snapshot.learned_from(snapshot.history)
+        return last[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot(Holdings):
+    version: int
+    now: datetime
+    adjustments: dict[str, float]
+    learned: Learned
+
+    @cached_property
+    def lessons(self) -> np.ndarray:
+        """The events that teach."""
+        events = self.events[self.events["teaches"] & of_kinds(self.events, *WEIGHTS)]
+        return events[self.corpus.holds(events["article"])]
+
+    @cached_property
+    def history(self) -> History:
+        weights = np.array([WEIGHTS.get(kind, 0) for kind in CODES], float)
+        # In whole days, so that weights hold still between one press and the next.
+        days = np.maximum(self.now.timestamp() - self.lessons["at"], 0) // 86400
+        return History(self.corpus.rows(self.lessons["article"]), weights[self.lessons["kind"]], days)
+
+    @cached_property
+    def likeness(self) -> Likeness | None:
+        return self.learned.similar.likeness(self.corpus, self.history)
+
+    @cached_property
+    def profile(self) -> Profile:
+        return self.learned.profile(self)
+
+    def learned_from(self, history: History) -> Profile:
+        corpus = self.corpus
+        namespaces = corpus.vocabulary.namespaces()[: len(corpus.counts)]
+        return learn(corpus.table, corpus.counts, namespaces, history, similar=self.likeness is not None)

@@ -1,0 +1,189 @@
+"""The buttons on a term (less, more, mute, reset and pin), and the controls over a whole profile."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import chain
+from typing import NamedTuple
+
+from reader.errors import Refusal
+from reader.kinds import LARGEST_FACTOR, innermost, is_key, kind_of
+from reader.models import Adjustment, Event, Mute, User
+from reader.models.versions import changing
+from reader.ranking.shelf import CurrentShelf
+from reader.ranking.snapshot import Snapshot
+from reader.ranking.wording import Wording
+
+ACTIONS = ("less", "more", "mute", "reset", "pin")
+STEP = 0.5
+
+
+Value = float | str | None
+
+
+class Change(NamedTuple):
+    """What a press did to one adjustment or one mute. None stands for its absence."""
+
+    key: str
+    folder: str | None  # of a mute; None for an adjustment
+    before: Value  # an adjustment's value, or a mute's end in ISO 8601 ("" for never)
+    after: Value
+
+
+@dataclass(frozen=True)
+class Taught:
+    message: str
+    changes: list[Change]  # none for the second half of a double click
+
+
+def teach(
+    user: User, key: str, action: str, *, press: str = "", folder: str = "", until: datetime | None = None
+) -> Taught:
+    """`press` tells one click from another. `folder` and `until` narrow a mute."""
+    if action not in ACTIONS:
+        raise Refusal(f"“{action[:20]}” is not one of {', '.join(ACTIONS)}.")
+    snapshot = CurrentShelf(user).snapshot
+    key = checked(snapshot, key)
+    if action == "pin":
+        if not kind_of(key).feature:
+            raise Refusal("Only a feed, outlet, author, topic, keyword or phrase can be a must-read.")
+        key = f"pin:{key}"
+    elif key.startswith("pin:") and key not in snapshot.adjustments:
+        raise Refusal("That is not one of your must-reads.")
+    learned = float(snapshot.profile.weights[snapshot.corpus.feature(key)])
+    message = _message(Wording(snapshot, [key]), key, action)
+    if kind_of(key).of == "words" and not key.startswith("phrase:") and not snapshot.corpus.feature(key):
+        message += " You have none so far."
+    press = press and f"{action} {press}"[:64]
+    with changing(user.pk):
+        if press and Adjustment.objects.filter(user=user, key=key, press=press).exists():
+            return Taught(message, [])
+        settings = _settings(user, key)
+        wanted: dict[str | None, Value]
+        if action == "reset":
+            wanted = dict.fromkeys(settings)
+        elif action == "mute" and kind_of(key).feature:
+            wanted = {folder: _end(until)}
+        else:
+            value = settings.get(None)
+            wanted = {None: _pressed(key, action, None if value is None else float(value), learned)}
+        changes = [Change(key, place, settings.get(place), after) for place, after in wanted.items()]
+        for change in changes:
+            _put(user, key, change.folder, change.after, press)
+    return Taught(message, changes)
+
+
+def adjust(user: User, values: Mapping[str, float | None]) -> list[Change]:
+    with changing(user.pk):
+        changes = [Change(key, None, _settings(user, key).get(None), value) for key, value in values.items()]
+        for key, value in values.items():
+            _put(user, key, None, value)
+    return changes
+
+
+def unmute(user: User, mute: Mute) -> list[Change]:
+    with changing(user.pk):
+        mute.delete()
+    return [Change(mute.key, mute.folder, _end(mute.until), None)]
+
+
+def undo(user: User, changes: list[Change]) -> bool:
+    """Whatever has been changed again since stays as it is. Returns whether anything was undone."""
+    with changing(user.pk):
+        standing = [each for each in changes if _settings(user, each.key).get(each.folder) == each.after]
+        for change in standing:
+            _put(user, change.key, change.folder, change.before)
+    return bool(standing)
+
+
+def forget_everything(user: User) -> None:
+    """Articles stay read and saved, and mutes stay in force, but nothing that was taught counts."""
+    with changing(user.pk) as version:
+        Event.ever.filter(user=user, teaches=True).update(teaches=False, version=version)
+        Adjustment.objects.filter(user=user).delete()
+
+
+def _pressed(key: str, action: str, value: float | None, learned: float) -> float:
+    if kind_of(key).feature:
+        value = learned if value is None else value
+        return min(value, 0) - STEP if action == "less" else max(value, 0) + STEP
+    if action in ("pin", "mute"):
+        return float(action == "pin")
+    factor = 1 if value is None else value
+    if (action == "less") != kind_of(key).penalty:
+        return factor / 2
+    return min(factor * 2 or STEP, LARGEST_FACTOR)
+
+
+def _settings(user: User, key: str) -> dict[str | None, Value]:
+    """The key's adjustment under None, and its mutes by folder."""
+    values = Adjustment.objects.filter(user=user, key=key).values_list("value", flat=True)
+    mutes = Mute.objects.filter(user=user, key=key).values_list("folder", "until")
+    return dict([*((None, value) for value in values), *((folder, _end(until)) for folder, until in mutes)])
+
+
+def _put(user: User, key: str, folder: str | None, value: Value, press: str = "") -> None:
+    if folder is None:
+        Adjustment.objects.filter(user=user, key=key).delete()
+        if value is not None:
+            Adjustment.objects.create(user=user, key=key, value=value, press=press)
+    else:
+        Mute.objects.filter(user=user, key=key, folder=folder).delete()
+        if value is not None:
+            Mute.objects.create(user=user, key=key, folder=folder, until=str(value) or None)
+
+
+def _end(until: datetime | None) -> str:
+    return until.astimezone(UTC).isoformat() if until else ""
+
+
+def _message(wording: Wording, key: str, action: str) -> str:
+    kind = kind_of(key)
+    if action == "pin":
+        return f"{wording.label(key)}."
+    if action == "reset" and key.startswith("pin:"):
+        return f"Articles {wording.articles(key)} are no longer must-reads."
+    verbs = {"less": "Fewer", "more": "More"}
+    if kind.articles:
+        verbs |= {
+            "mute": "Hiding" if kind.feature else "No weight on",
+            "reset": "Back to what was learned of",
+        }
+        return f"{verbs[action]} articles {wording.articles(key)}."
+    if kind.fewer and action in verbs:
+        return f"{verbs[action]} {kind.fewer}."
+    amount = {"less": "Less", "more": "More", "mute": "No", "reset": "The usual"}[action]
+    return f"{amount} weight on {kind.name or wording.chip(key)}."
+
+
+def checked(snapshot: Snapshot, key: str) -> str:
+    key = key.strip().lower().replace("outlet:www.", "outlet:")
+    if not is_key(key):
+        raise Refusal(
+            f"“{key[:60]}” is not a term's key. Keys look like kw:telescope, source:14 or freshness."
+        )
+    if key in snapshot.adjustments or any(mute.key == key for mute in snapshot.mutes):
+        return key
+    kind, number = kind_of(inner := innermost(key)), inner.partition(":")[2]
+    if kind.of == "feed" and int(number) not in snapshot.feeds and not snapshot.corpus.feature(inner):
+        raise Refusal(f"You do not follow a feed numbered {number}.")
+    if kind.of == "article" and int(number) not in snapshot.events["article"]:
+        raise Refusal(f"Article {number} is not in your history.")
+    return key
+
+
+def key_for(snapshot: Snapshot, text: str) -> str:
+    """The key for typed words: the keyword that they are a form of, or else a phrase to look for."""
+    from reader.text.features import keywords
+
+    words = " ".join(text.strip('"“” ').lower().split())
+    if not any(letter.isalnum() for letter in words):
+        raise Refusal("Type a word or a phrase.")
+    languages = Counter(followed.language for followed in snapshot.feeds.values()).most_common(3)
+    found = (keywords(words, language) for language, _ in languages if " " not in words)
+    forms = (f"kw:{form[0].lower()}" for form in found if len(form) == 1)
+    for key in chain([f"outlet:{words.removeprefix('www.')}", f"kw:{words}"], forms):
+        if snapshot.corpus.feature(key):
+            return key
+    return checked(snapshot, f"phrase:{words}")

@@ -1,0 +1,120 @@
+"""Which feeds a reader follows."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import Max, QuerySet
+from django.utils import timezone
+
+from reader.errors import Refusal
+from reader.fetch.address import tidy, without_credentials
+from reader.models import Feed, Subscription, User
+from reader.models.feeds import NOT_ON_THE_WEB
+from reader.models.versions import changing
+from reader.models.writing import turn
+from reader.parse import opml
+from reader.subscriptions.ownership import drop_if_abandoned, feeds_at, is_private
+from reader.text import plain
+
+IMPORT_BATCH = 200  # feeds a transaction, so that other writers get their turn
+
+
+@dataclass
+class Imported:
+    """What an import did, as lines to show."""
+
+    added: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # already followed
+    refused: list[str] = field(default_factory=list)  # each with its reason
+
+
+def subscribe(user: User, url: str, *, title: str = "", folder: str = "") -> Subscription:
+    """Fetches nothing. A feed that the reader already follows keeps its title and folder."""
+    [(feed, _)] = _follow(user, [opml.Outline(tidy(url), plain.name(title), plain.name(folder))])
+    return user.subscriptions.get(feed=feed)
+
+
+def unsubscribe(subscription: Subscription) -> None:
+    with changing(subscription.user_id):
+        Subscription.objects.filter(pk=subscription.pk).delete()
+    if is_private(subscription.feed):
+        drop_if_abandoned(subscription.feed_id)
+
+
+def edit(subscription: Subscription, **changes: Any) -> None:
+    """Change `title`, `folder`, `paused` or `full_text`."""
+    changes |= {name: plain.name(value) for name, value in changes.items() if isinstance(value, str)}
+    with changing(subscription.user_id):
+        if changes.get("paused", subscription.paused) != subscription.paused:
+            changes["cut_off"] = cut_off(subscription.feed) if changes["paused"] else None
+        Subscription.objects.filter(pk=subscription.pk).update(**changes)
+    for name, value in changes.items():
+        setattr(subscription, name, value)
+
+
+def cut_off(feed: Feed) -> int | None:
+    """For a subscription that is paused now. Nobody else can keep a reader's own feed going."""
+    return None if feed.owner_id else feed.articles.aggregate(last=Max("pk", default=0))["last"]
+
+
+def rename_folder(user: User, old: str, new: str) -> None:
+    """Mutes within the folder follow it, or end if its feeds are left in no folder."""
+    if (new := plain.name(new)) == old:
+        return
+    with changing(user.pk):
+        user.subscriptions.filter(folder=old).update(folder=new)
+        mutes = user.mutes.exclude(folder="").filter(folder=old)
+        if new:
+            mutes.exclude(key__in=user.mutes.filter(folder=new).values("key")).update(folder=new)
+        mutes.delete()
+
+
+def folders_of(user: User) -> list[str]:
+    folders = user.subscriptions.exclude(folder="").values_list("folder", flat=True)
+    return sorted(folders.distinct(), key=str.casefold)
+
+
+def make_due(feeds: QuerySet[Feed]) -> None:
+    """Have the next refresh fetch these, even if gone. Feeds that were never on the web stay out."""
+    Feed.objects.filter(pk__in=feeds).exclude(NOT_ON_THE_WEB).update(next_fetch_at=timezone.now())
+
+
+def import_opml(user: User, data: bytes) -> Imported:
+    outlines, imported = [], Imported()
+    for url, title, folder in opml.read(data):
+        try:
+            outlines.append(opml.Outline(tidy(url), title, folder))
+        except Refusal as refusal:
+            without_password = plain.name(url.rpartition("@")[2])
+            name = title or without_password or "A feed without a name"
+            imported.refused.append(f"{name}: {refusal if url else 'It has no address (xmlUrl).'}")
+    for start in range(0, len(outlines), IMPORT_BATCH):
+        batch = outlines[start : start + IMPORT_BATCH]
+        for (url, title, _), (_, added) in zip(batch, _follow(user, batch), strict=True):
+            (imported.added if added else imported.skipped).append(title or without_credentials(url))
+    return imported
+
+
+def export_opml(user: User) -> str:
+    """With any credentials, as the next reader needs them."""
+    subscriptions = user.subscriptions.select_related("feed").order_by("pk")
+    return opml.write(opml.Outline(each.feed.url, str(each), each.folder) for each in subscriptions)
+
+
+@turn()
+def _follow(user: User, outlines: list[opml.Outline]) -> list[tuple[int, bool]]:
+    """Each outline's feed, and whether the reader is new to it."""
+    urls = {outline.url for outline in outlines}
+    missing = sorted(urls - feeds_at(user, urls).keys())  # in one order, or two imports could deadlock
+    Feed.objects.bulk_create([Feed(url=url) for url in missing], ignore_conflicts=True)
+    feeds = feeds_at(user, urls)
+    followed = set(user.subscriptions.filter(feed__in=feeds.values()).values_list("feed", flat=True))
+    results, new = [], []
+    for url, title, folder in outlines:
+        results.append((feeds[url], feeds[url] not in followed))
+        if feeds[url] not in followed:
+            followed.add(feeds[url])
+            new.append(Subscription(user=user, feed_id=feeds[url], title=title, folder=folder))
+    with changing(user.pk):
+        Subscription.objects.bulk_create(new, ignore_conflicts=True)
+    return results

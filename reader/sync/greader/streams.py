@@ -1,0 +1,87 @@
+"""Which items a stream holds. It is worked out on the arrays that the shelf already keeps in memory."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import numpy as np
+from django.db.models import F
+
+from reader.articles.query import Scope
+from reader.sync.greader import names
+from reader.sync.greader.calls import Call
+
+
+@dataclass
+class Selection:
+    """The items that are in every `included` stream and in no `excluded` one."""
+
+    call: Call
+    included: list[str]
+    excluded: list[str] = field(default_factory=list)
+    since: datetime | None = None  # these go by when an item arrived: publishers backdate
+    before: datetime | None = None
+
+    @property
+    def has_picks(self) -> bool:
+        return self.call.client.wants_picks and self._admits({names.PICKS, names.EVERYTHING, names.UNREAD})
+
+    def items(self) -> tuple[np.ndarray, np.ndarray]:
+        """The ids of all the reader's items, picks and then newest first, and whether each is selected."""
+        corpus, picks = self.call.snapshot.corpus, self._picks()
+        wanted = np.logical_and.reduce([self._articles_in(name) for name in self.included])
+        for name in self.excluded:
+            wanted &= ~self._articles_in(name)
+        if self.since:
+            wanted &= corpus.arrived_since(self.since)
+        if self.before:
+            wanted &= ~corpus.arrived_since(self.before)
+        return (
+            np.concatenate([np.fromiter(picks, np.int64), corpus.ids[corpus.newest_first]]),
+            np.concatenate([np.fromiter(picks.values(), bool), wanted[corpus.newest_first]]),
+        )
+
+    def ids(self) -> np.ndarray:
+        ids, wanted = self.items()
+        return ids[wanted]
+
+    def _articles_in(self, name: str) -> np.ndarray:
+        snapshot = self.call.snapshot
+        if name == names.EVERYTHING:
+            return snapshot.corpus.followed
+        if name == names.UNREAD:
+            return snapshot.unread
+        if name in names.KINDS:
+            marked = snapshot.marked(*names.KINDS[name])
+            return marked & snapshot.corpus.followed if name == names.READ else marked
+        if folder := names.folder(name):
+            return snapshot.within(Scope(folder))
+        if (
+            name.startswith("feed/")
+            and name != names.PICKS
+            and (found := names.subscription(self.call.user, name))
+        ):
+            return snapshot.within(Scope(feed=found.feed_id))
+        return np.zeros(len(snapshot.corpus.ids), bool)
+
+    def _picks(self) -> dict[int, bool]:
+        if not self.call.client.wants_picks:
+            return {}
+        snapshot, picks = (
+            self.call.snapshot,
+            self.call.user.picks.order_by(F("dropped").desc(nulls_first=True), "rank"),
+        )
+        rows = list(picks.values_list("article", "offered", "dropped"))
+        known = snapshot.corpus.rows([row[0] for row in rows])
+        unread = dict(zip(snapshot.corpus.ids[known].tolist(), snapshot.unread[known].tolist(), strict=True))
+        return {
+            names.PICK + pk: self._admits(
+                {names.PICKS, names.EVERYTHING, names.UNREAD if unread[pk] and not dropped else names.READ}
+            )
+            and (not self.since or offered >= self.since)
+            and (not self.before or offered < self.before)
+            for pk, offered, dropped in rows
+            if pk in unread
+        }
+
+    def _admits(self, streams: set[str]) -> bool:
+        return streams.issuperset(self.included) and streams.isdisjoint(self.excluded)

@@ -1,0 +1,153 @@
+"""The feeds that a reader follows: adding them, and their health, names and folders."""
+
+from itertools import groupby
+
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from reader.errors import Refusal
+from reader.fetch.address import without_credentials
+from reader.ingest.visit import find_feeds
+from reader.models import Feed, Subscription
+from reader.parse import opml
+from reader.ranking.shelf import CurrentShelf
+from reader.runtime.worker import wake
+from reader.subscriptions import following
+from reader.subscriptions.following import export_opml, folders_of, import_opml, subscribe
+from reader.tasks import refresh_due
+from reader.text.numbers import count
+from reader.web.notices import done
+from reader.web.request import Request, number, text, uploaded
+
+STARTERS = [
+    ("BBC News", "World news", "https://feeds.bbci.co.uk/news/world/rss.xml"),
+    ("The Guardian", "World news", "https://www.theguardian.com/world/rss"),
+    ("NPR", "News from the United States", "https://feeds.npr.org/1001/rss.xml"),
+    ("Ars Technica", "Technology", "https://feeds.arstechnica.com/arstechnica/index"),
+    ("Hacker News", "Links for programmers", "https://news.ycombinator.com/rss"),
+    ("Quanta Magazine", "Science and mathematics", "https://www.quantamagazine.org/feed/"),
+    ("Aeon", "Essays", "https://aeon.co/feed.rss"),
+    ("xkcd", "A comic", "https://xkcd.com/atom.xml"),
+]
+
+
+@require_safe
+def overview(request: Request) -> HttpResponse:
+    followed = sorted(
+        _followed(request), key=lambda each: (each.folder.casefold(), each.folder, str(each).casefold())
+    )
+    context = {
+        "folders": [
+            (folder, list(members)) for folder, members in groupby(followed, lambda each: each.folder)
+        ],
+        "total": len(followed),
+        "failing": [each for each in followed if each.feed.error and not each.paused],
+        "unread": _unread_counts(request) if request.user.show_counts else {},
+        "due": _due(request).count(),
+    }
+    return render(request, "feeds.html", context)
+
+
+def one(request: Request, pk: int) -> HttpResponse:
+    subscription = get_object_or_404(_followed(request), feed=pk)
+    if request.method != "POST":
+        context = {"subscription": subscription, "folders": folders_of(request.user)}
+        return render(request, "feed.html", context | {"due": _due(request).filter(feed=pk).count()})
+    names = {name: text(request.POST, name) for name in ("title", "folder")}
+    following.edit(subscription, **names, **{name: name in request.POST for name in ("paused", "full_text")})
+    return done(request, "Saved.")
+
+
+@require_POST
+def leave(request: Request, pk: int) -> HttpResponse:
+    subscription = get_object_or_404(_followed(request), feed=pk)
+    message = f"You no longer follow {subscription}. What you saved from it is still in Saved."
+    following.unsubscribe(subscription)
+    return done(request, message, to="/feeds/")
+
+
+@require_POST
+def folder(request: Request) -> HttpResponse:
+    following.rename_folder(request.user, text(request.POST, "old"), text(request.POST, "new"))
+    return done(request, "Renamed.")
+
+
+@require_POST
+def refresh(request: Request) -> HttpResponse:
+    feeds = Feed.objects.filter(subscriptions__user=request.user)
+    chosen = number(request.POST, "feed")
+    following.make_due(feeds.filter(pk=chosen) if chosen else feeds.exclude(next_fetch_at=None))
+    wake(refresh_due)
+    return done(request)
+
+
+@require_safe
+def progress(request: Request) -> HttpResponse:
+    left, total = _due(request).count(), number(request.GET, "total") or 0
+    context = {"left": left, "total": max(total, left), "reload": "reload" in request.GET}
+    response = render(request, "parts/progress.html", context)
+    if not left and context["reload"]:
+        response["HX-Trigger"] = "redraw"
+    return response
+
+
+def _unread_counts(request: Request) -> dict[int, int]:
+    snapshot = CurrentShelf(request.user).snapshot
+    return snapshot.count_by_feed(snapshot.unread & ~snapshot.muted)
+
+
+def _followed(request: Request) -> QuerySet[Subscription]:
+    return Subscription.objects.filter(user=request.user).select_related("feed")
+
+
+def _due(request: Request) -> QuerySet[Subscription]:
+    return Subscription.objects.filter(
+        user=request.user, paused=False, feed__next_fetch_at__lte=timezone.now()
+    )
+
+
+def add(request: Request) -> HttpResponse:
+    context = {"starters": STARTERS, "folders": folders_of(request.user)}
+    if request.method != "POST":
+        return render(request, "add_feed.html", context)
+    # The choices wait in the session, since an address may hold a password that no page may show.
+    offered = {without_credentials(url): url for url in request.session.get("offered", [])}
+    folder, chosen = (
+        text(request.POST, "folder"),
+        [offered.get(url, url) for url in request.POST.getlist("url")],
+    )
+    if address := text(request.POST, "address"):
+        choices = find_feeds(address)
+        if len(choices) > 1:
+            request.session["offered"] = [choice.url for choice in choices]
+            shown = [(choice.title, without_credentials(choice.url)) for choice in choices]
+            return render(request, "choose_feed.html", {"choices": shown, "folder": folder})
+        subscription = subscribe(request.user, choices[0].url, folder=folder)
+        wake(refresh_due)
+        return done(
+            request, f"You now follow {subscription.title or choices[0].title or subscription}.", to="/"
+        )
+    if not chosen:
+        raise Refusal("Paste an address, or tick at least one feed.")
+    for url in chosen:
+        subscribe(request.user, url, folder=folder)
+    wake(refresh_due)
+    return done(request, f"Added {count(len(chosen), 'feed')}.", to="/")
+
+
+@require_POST
+def upload_opml(request: Request) -> HttpResponse:
+    report = import_opml(request.user, uploaded(request, opml.MAX_BYTES).read())
+    wake(refresh_due)
+    return render(request, "imported.html", {"report": report, "here": "/feeds/"})
+
+
+@require_safe
+@never_cache
+def download_opml(request: Request) -> HttpResponse:
+    headers = {"Content-Disposition": 'attachment; filename="whyshelf.opml"'}
+    return HttpResponse(export_opml(request.user), content_type="text/x-opml; charset=utf-8", headers=headers)

@@ -1,0 +1,88 @@
+"""The lists that are in date order: Latest, Saved, History, Disliked and Search."""
+
+from datetime import datetime
+
+import numpy as np
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.dateparse import parse_datetime
+from django.views.decorators.http import require_safe
+
+from reader.articles.previews import previews_of
+from reader.articles.query import Scope, page_of_events
+from reader.articles.search import search
+from reader.ranking.shelf import CurrentShelf
+from reader.subscriptions.following import folders_of
+from reader.web.jinja import address
+from reader.web.request import Request, number, scope_of, scope_title, text
+
+_TITLES = {
+    "saved": ("Saved", "Nothing is saved yet. Press Save on a card to keep it here for good."),
+    "read": ("History", "The articles that you open will be listed here."),
+    "disliked": (
+        "Disliked",
+        "You have not disliked anything. A disliked article leaves the shelf and is listed here.",
+    ),
+}
+
+HITS = 25
+
+
+@require_safe
+def latest(request: Request) -> HttpResponse:
+    snapshot, scope = CurrentShelf(request.user).snapshot, scope_of(request.GET)
+    listed, everything = snapshot.latest(scope), "all" in request.GET
+    shown, after = snapshot.page(
+        listed if everything else listed & snapshot.unread, number(request.GET, "after")
+    )
+    context = {
+        "articles": previews_of(request.user, shown),
+        "older": after
+        and address("/latest/", folder=scope.folder, feed=scope.feed, all=int(everything), after=after),
+        "scope": scope,
+        "title": scope_title(request.user, scope),
+        "folders": folders_of(request.user),
+        "everything": everything,
+        "unread": int((listed & snapshot.unread).sum()),
+        "last": int(snapshot.corpus.ids.max(initial=0)),
+    }
+    return render(request, "latest.html", context)
+
+
+@require_safe
+def marked(request: Request, kind: str) -> HttpResponse:
+    at, article = _moment(text(request.GET, "at")), number(request.GET, "after")
+    shown, after = page_of_events(request.user, kind, (at, article) if at and article else None)
+    context = {
+        "articles": previews_of(request.user, shown),
+        "older": after and address(request.path, at=after[0].isoformat(), after=after[1]),
+    }
+    return render(request, "list.html", context | dict(zip(("title", "empty"), _TITLES[kind], strict=True)))
+
+
+def _moment(value: str) -> datetime | None:
+    try:
+        return parse_datetime(value) if value.endswith("+00:00") else None
+    except ValueError:
+        return None
+
+
+@require_safe
+def search_results(request: Request) -> HttpResponse:
+    query, start = text(request.GET, "q"), number(request.GET, "start") or 0
+    feed, saved, unread = number(request.GET, "feed"), "saved" in request.GET, "unread" in request.GET
+    snapshot = CurrentShelf(request.user, wait_for_refresh=False).snapshot
+    wanted = snapshot.within(Scope(feed=feed)) if feed else np.ones(len(snapshot.corpus.ids), bool)
+    if saved:
+        wanted &= snapshot.marked("saved")
+    if unread:
+        wanted &= ~snapshot.read
+    hits = search(snapshot, query, wanted, offset=start, limit=HITS + 1)
+    context = {
+        "q": query,
+        "filters": {"feed": feed, "saved": int(saved), "unread": int(unread)},
+        "hits": hits[:HITS],
+        "next": len(hits) > HITS and start + HITS,
+        "feeds": {pk: followed.title for pk, followed in snapshot.feeds.items()},
+    }
+    return render(request, "search.html", context)

@@ -1,0 +1,87 @@
+"""Preferences, passwords, and moving in and out."""
+
+from django.conf import settings
+from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth.forms import PasswordChangeForm
+from django.http import HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from reader.errors import Refusal
+from reader.models import User
+from reader.models.clients import ClientPassword
+from reader.models.versions import changing
+from reader.portability.export import records
+from reader.portability.restore import restore as restore_file
+from reader.portability.starred import import_starred
+from reader.sync import clients
+from reader.web.notices import done
+from reader.web.request import Request, text, uploaded
+from reader.web.views.account import time_zones
+
+LARGEST_STARRED = 200_000_000
+
+
+def page(request: Request) -> HttpResponse:
+    if request.method != "POST":
+        return _draw(request)
+    if (zone := text(request.POST, "time_zone")) not in time_zones():
+        raise Refusal("Choose a time zone from the list.")
+    with changing(request.user.pk):
+        User.objects.filter(pk=request.user.pk).update(
+            time_zone=zone, show_counts="show_counts" in request.POST
+        )
+    return done(request, "Saved.")
+
+
+@require_POST
+def password(request: Request) -> HttpResponse:
+    form = PasswordChangeForm(request.user, request.POST)
+    if not form.is_valid():
+        raise Refusal(" ".join(str(error) for errors in form.errors.values() for error in errors))
+    had_apps = request.user.client_passwords.exists()
+    update_session_auth_hash(request, form.save())
+    return done(request, "Your password is changed." + (" Each app now needs a new one." if had_apps else ""))
+
+
+@require_POST
+def add_client(request: Request) -> HttpResponse:
+    response = _draw(request, new_password=clients.create(request.user, text(request.POST, "name")))
+    response["Cache-Control"] = "no-store"
+    return response
+
+
+@require_POST
+def revoke_client(request: Request, pk: int) -> HttpResponse:
+    client = get_object_or_404(ClientPassword, user=request.user, pk=pk)
+    client.delete()
+    return done(request, f"{client.name} can no longer sync.")
+
+
+@require_safe
+@never_cache
+def export(request: Request) -> StreamingHttpResponse:
+    headers = {"Content-Disposition": 'attachment; filename="whyshelf.jsonl"'}
+    return StreamingHttpResponse(records(request.user), content_type="application/jsonl", headers=headers)
+
+
+@require_POST
+def restore(request: Request) -> HttpResponse:
+    return done(request, restore_file(request.user, uploaded(request)))
+
+
+@require_POST
+def starred(request: Request) -> HttpResponse:
+    return done(request, import_starred(request.user, uploaded(request, LARGEST_STARRED).read()))
+
+
+def _draw(request: Request, new_password: str = "") -> HttpResponse:
+    context = {
+        "here": "/settings/",
+        "zones": time_zones(),
+        "clients": ClientPassword.objects.filter(user=request.user).order_by("pk"),
+        "new_password": new_password,
+        "server": settings.BASE_URL or request.build_absolute_uri("/").rstrip("/"),
+    }
+    return render(request, "settings.html", context)

@@ -1,0 +1,125 @@
+"""The ranked shelf, and the buttons on its reasons."""
+
+from datetime import datetime
+from hashlib import blake2b
+from urllib.parse import urlsplit
+
+from django.core.cache import cache
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.views.decorators.http import require_POST, require_safe
+
+from reader.articles.previews import previews_of
+from reader.articles.query import Scope
+from reader.models import Card, Subscription
+from reader.ranking.cache import LIFE
+from reader.ranking.shelf import CurrentShelf, page_of
+from reader.ranking.teaching import teach
+from reader.runtime.worker import wake
+from reader.subscriptions.following import folders_of
+from reader.tasks import explain_shelf
+from reader.text.numbers import place
+from reader.web.notices import done, say, undoing
+from reader.web.request import Request, ids, number, origin, scope_of, scope_title, text
+from reader.web.views.feeds import STARTERS
+
+POLLS = 40
+
+
+@require_safe
+def shelf(request: Request) -> HttpResponse:
+    response = draw(request, current := CurrentShelf(request.user), request.GET)
+    if not current.stored:
+        wake(explain_shelf, request.user.pk)
+    return response
+
+
+def draw(request: Request, current: CurrentShelf, query: QueryDict) -> HttpResponse:
+    scope, seen = scope_of(query), ids(query, "seen")
+    # Whatever changes these cards changes the version. The forms, with their CSRF token, are drawn outside.
+    drawn_from = (current.user.pk, current.version, current.scored_at, scope, seen)
+    key = blake2b(repr(drawn_from).encode()).hexdigest()
+    cards = cache.get(key) if current.stored else None
+    if cards is None:
+        cards = _cards(current, scope, seen)
+        if current.stored:
+            cache.set(key, cards, LIFE.total_seconds())
+    here = f"/?{query.urlencode()}".removesuffix("?")
+    if cards:
+        return render(request, "shelf.html", {"cards": cards, "here": here})
+    return render(request, "add_feed.html", {"starters": STARTERS, "first": True, "here": here})
+
+
+@require_safe
+def reasons(request: Request) -> HttpResponse:
+    """Polled by an open page until the task has explained its version of the shelf."""
+    version, polls = number(request.GET, "version") or 0, number(request.GET, "polls") or 0
+    shown = ids(request.GET, "ids")
+    current = CurrentShelf(request.user)
+    same = current.version == version
+    stored = Card.objects.filter(user=request.user, article__in=shown) if same and current.stored else []
+    # The task may have stored another ranking since the versions were read.
+    explained = [
+        card for card in stored if datetime.fromisoformat(card.why["scored_at"]) == current.scored_at
+    ]
+    waiting = same and not current.stored and polls < POLLS
+    if waiting:  # rather than at the press itself, so that a run of presses is explained once
+        wake(explain_shelf, request.user.pk)
+    context = {"cards": explained, "waiting": waiting, "version": version, "shown": shown, "polls": polls + 1}
+    return render(request, "parts/reasons.html", context)
+
+
+def _cards(current: CurrentShelf, scope: Scope, seen: list[int]) -> str:
+    """Empty for a reader who follows nothing."""
+    user, title = current.user, scope_title(current.user, scope)
+    page = page_of(current, scope, seen=set(seen))
+    followed = Subscription.objects.filter(user=user)
+    if not page.cards and not followed.exists():
+        return ""
+    shown = [card.article_id for card in page.cards]
+    previews = previews_of(user, shown + [other for card in page.cards for other in card.others])
+    context = {
+        "user": user,
+        "cards": page.cards,
+        "more": page.more,
+        "articles": {preview.id: preview for preview in previews},
+        "shown": shown,
+        "seen": seen,
+        "scope": scope,
+        "title": title,
+        "folders": folders_of(user),
+        "version": current.version,
+        "unfetched": followed.filter(
+            paused=False, feed__fetched_at=None, feed__next_fetch_at__isnull=False
+        ).count(),
+    }
+    return render_to_string("parts/shelf.html", context)
+
+
+@require_POST
+def press(request: Request) -> HttpResponse:
+    key, action, click = (text(request.POST, name) for name in ("key", "action", "press"))
+    article, page = number(request.POST, "article"), urlsplit(origin(request))
+    was = article and _rank(CurrentShelf(request.user), article)
+    taught = teach(request.user, key, action, press=click)
+    current = CurrentShelf(request.user)
+    message = taught.message + (_what_moved(was, _rank(current, article)) if article and was else "")
+    if request.htmx and page.path == "/":
+        say(request, message, undoing(taught.changes))
+        return draw(request, current, QueryDict(page.query))
+    return done(request, message, undoing(taught.changes))
+
+
+def _rank(current: CurrentShelf, article: int) -> int:
+    """The place of the card that stands for the article, or 0."""
+    ranking = current.ranking
+    return int(ranking.ranks[ranking.lead[current.snapshot.corpus.rows([article])]].sum())
+
+
+def _what_moved(was: int, now: int) -> str:
+    if not now:
+        return " That card has left the shelf."
+    if now == was:
+        return f" That card is still {place(now)}."
+    return f" That card {'fell' if now > was else 'rose'} from {place(was)} to {place(now)}."

@@ -1,0 +1,144 @@
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from reader.articles import index
+from reader.articles.events import record
+from reader.models import Article, Body, Feed, Subscription, User
+from reader.models.versions import revise
+from reader.subscriptions.following import subscribe, unsubscribe
+from tests.reading import search
+
+NOON = datetime(2026, 5, 1, 12, tzinfo=UTC)
+
+
+@pytest.fixture
+def feed(user):
+    return Subscription.objects.create(
+        user=user, feed=Feed.objects.create(url="https://example.org/rss")
+    ).feed
+
+
+def add(feed, text, title="Notes", age=0):
+    at = NOON - timedelta(hours=age)
+    article = Article.objects.create(
+        feed=feed, revision=revise(feed.pk), title=title, published=at, first_seen=at
+    )
+    Body.objects.create(article=article, title=title, text=text)
+    return article.pk
+
+
+def matching(user, text):
+    return index.matching(user, [tuple(index.words(text))])
+
+
+def found(user, text, **filters):
+    return [hit.id for hit in search(user, text, **filters)]
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "marked"),
+    [
+        ("A new Telescope.", "TELESCOPE", "Telescope"),
+        ("Le CAFÉ ferme", "cafe", "CAFÉ"),
+        ("Le cafe ferme", "café", "cafe"),
+        ("Le cafe\u0301 ferme", "café", "cafe\u0301"),
+        ("Größe… der Straße hier", "strasse", "Straße"),
+        ("W Łodzi pada", "lodzi", "Łodzi"),
+        ("İstanbul’da kar", "istanbul", "İstanbul"),
+        ("Ο ΚΌΣΜΟΣ σήμερα", "κοσμος", "ΚΌΣΜΟΣ"),
+        ("Новая Ёлка стоит", "елка", "Ёлка"),
+        ("هذا كِتَاب جديد", "كتاب", "كِتَاب"),
+        ("今日は東京で雨が降った。", "東京", "東京"),
+        ("新しいiPhoneのカメラ", "iphone", "iPhone"),
+        ("新しいiPhoneのカメラ", "ｶﾒﾗ", "カメラ"),
+        ("我的猫很好", "猫", "猫"),
+        ("서울에서 만나요", "서울", "서울"),
+        ("วันนี้ฝนตกหนัก", "ฝนตก", "ฝนตก"),
+        ("यह नई किताब।", "किताब", "किताब"),
+        ("Modern C++20 idioms", "c++", "C++"),
+        ("Why C# won", "C#", "C#"),
+        ("Lift-off🚀 today", "🚀", "🚀"),
+        ("Don’t panic", "don't", "Don’t"),
+        ("Acme™ tele\u00adscopes", "acme", "Acme"),
+        ("Acme™ tele\u00adscopes", "telescopes", "tele\u00adscopes"),
+        ("the black,\n hole", "“black hole”", "black,\n hole"),
+        ("this AND that", 'AND "', "AND"),
+        ("see example.org/a_b now", "example.org", "example.org"),
+    ],
+)
+def test_a_word_is_found_and_marked_however_it_is_written(user, feed, text, query, marked):
+    add(feed, "Vitamin C, 京都の東, कुतुब, a hole that is black")
+    wanted = add(feed, text)
+    (hit,) = search(user, query)
+    assert hit.id == wanted
+    assert hit.snippet == text.replace(marked, f"<mark>{marked}</mark>")
+    assert matching(user, query) == [wanted]
+
+
+def test_every_word_is_needed_but_only_a_phrase_has_an_order(user, feed):
+    add(feed, "black cats")
+    apart, together = add(feed, "hole", title="Black", age=1), add(feed, "a black hole", age=2)
+    assert found(user, "hole black") == [apart, together]
+    assert found(user, '"black hole"') == matching(user, "black hole") == [together]
+
+
+def test_only_the_marks_are_html(user, feed):
+    add(feed, "<script>start art</script> & more", title='<b>"Art"</b>')
+    (hit,) = search(user, "art")
+    assert hit.title == "&lt;b&gt;&quot;<mark>Art</mark>&quot;&lt;/b&gt;"
+    assert hit.snippet == "&lt;script&gt;start <mark>art</mark>&lt;/script&gt; &amp; more"
+    assert hit.published == NOON
+
+
+def test_a_huge_body_is_searched_to_its_end(user, feed):
+    add(feed, " ".join(f"the w{n}" for n in range(150_000)) + f" {'x7' * 5000} the last word")
+    (hit,) = search(user, '"the last word"')
+    assert hit.snippet.startswith("… ") and hit.snippet.endswith("<mark>the last word</mark>")
+    assert len(hit.snippet) < 300
+
+
+def test_a_long_query_of_signs_is_marked_without_backtracking(user, feed):
+    add(feed, "+" * 5000 + " tide")
+    assert search(user, f'"{"+" * 40} tide"')[0].snippet.endswith("+ tide</mark>")
+
+
+def test_the_index_follows_edits_and_purges(user, feed):
+    pk = add(feed, "première")
+    Body.objects.update(text="second")
+    assert (matching(user, "premiere"), matching(user, "second")) == ([], [pk])
+    Body.objects.all().delete()
+    assert matching(user, "second") == []
+
+
+def test_hits_are_filtered_and_paged_newest_first(user, feed, signed_in):
+    def listed(**filters):
+        page = signed_in.get("/search/", {"q": "tide"} | filters).text
+        return [int(pk) for pk in dict.fromkeys(re.findall(r'href="/articles/(\d+)/', page))]
+
+    leaving = subscribe(user, "https://example.org/left")
+    old, new = add(feed, "tide", age=9), add(feed, "tide")
+    kept, _ = add(leaving.feed, "tide", age=5), add(leaving.feed, "tide")
+    record(user, kept, "saved")
+    record(user, new, "read")
+    unsubscribe(leaving)
+    assert listed() == [new, kept, old]
+    assert found(user, "tide", offset=1, limit=1) == listed(saved=1) == [kept]
+    assert listed(unread=1) == [kept, old]
+    assert listed(feed=feed.pk) == [new, old]
+    assert listed(feed=feed.pk + 99) == found(user, "tide", offset=10**30) == []
+    assert found(User.objects.create_user("bob"), "tide") == []
+
+
+SYNTAX = [*"\"'*^:()-+#%_\\&|!\0 \ud800", "NEAR", "OR", "NOT", "tide", "title:", "%s"]
+
+
+@settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@given(st.lists(st.sampled_from(SYNTAX) | st.characters()).map("".join))
+def test_any_text_is_a_query_that_finds_itself(user, feed, text):
+    pk = add(feed, "tide " + text.replace("\0", " ").encode(errors="replace").decode())
+    assert pk in found(user, f"tide {text}", limit=1000)
+    assert pk in matching(user, f"tide {text}")

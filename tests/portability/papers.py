@@ -1,0 +1,22 @@
+"""Three feeds that are the same whenever they are fetched."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+HOSTS = "north", "south", "west"
+SUBJECTS = ["telescope", "harbour", "election", "orchard", "telescope", "glacier"]
+NOW = timezone.now().replace(microsecond=0)
+
+
+def reports(host):
+    return [
+        {
+            "title": f"The {subject} and the {host} café, part {number}",
+            "link": f"https://{host}.example/{number}",
+            "guid": f"{host}-{number}",
+            "pubDate": NOW - timedelta(hours=number),
+            "description": f"<p>A {subject}\u2028story &amp; <a href='/more'>more</a></p>",
+        }
+        for number, subject in enumerate(SUBJECTS)
+    ]

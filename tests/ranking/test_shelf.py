@@ -1,0 +1,102 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from reader.articles import events
+from reader.articles.query import Scope
+from reader.ingest.store import ingest
+from reader.models import Card, Feed
+from reader.ranking.shelf import CurrentShelf, page_of
+from reader.ranking.teaching import teach
+from reader.tasks import explain_shelf
+from tests.reading import article, items, shelf, terms
+from tests.site import rss
+
+
+def test_a_page_has_terms_at_once_and_the_task_stores_reasons(user, feeds):
+    assert all(
+        card.why["terms"] and card.why["listwise"] is None for card in page_of(CurrentShelf(user)).cards
+    )
+    assert not Card.objects.exists()
+    explain_shelf(user.pk)
+    assert all(card.why["listwise"]["explainer"] == "listen" for card in page_of(CurrentShelf(user)).cards)
+    assert Card.objects.count() == 64
+
+
+def test_a_stale_result_never_overwrites_a_newer_shelf(user, feeds):
+    slow = CurrentShelf(user)
+    cards = slow.explained_cards()
+    teach(user, "kw:telescope", "more")
+    explain_shelf(user.pk)
+    slow.store(cards)
+    assert terms(Card.objects.get(article=article("The telescope of alder0")))["kw:telescope"]["adjusted"]
+
+
+def test_a_shelf_that_was_ranked_before_the_clock_was_set_back_is_ranked_again(still_clock, user, feeds):
+    still_clock(days=400)
+    before = next(iter(shelf(user).values()))
+    still_clock(days=-400)
+    assert next(iter(shelf(user).values())).score > before.score
+
+
+def test_a_shelf_is_ranked_again_after_a_quarter_of_an_hour(still_clock, user, feeds):
+    before = next(iter(shelf(user).values()))
+    still_clock(minutes=14)
+    assert next(iter(shelf(user).values())).why == before.why
+    still_clock(minutes=2)
+    assert next(iter(shelf(user).values())).score < before.score
+
+
+def test_new_and_edited_articles_reach_a_shelf_that_is_already_loaded(user, feeds):
+    events.record(user, article("The violin of birch2"), "saved")
+    shelf(user)
+    edited, added = items(
+        "alder", ["The telescope and violin of alder0", {"title": "New", "link": "https://a.example/"}]
+    )
+    feeds[0].refresh_from_db()
+    ingest(feeds[0], rss(edited, added))
+    assert article("New") in shelf(user)
+    assert "kw:violin" in terms(shelf(user)[article("The telescope and violin of alder0")])
+
+
+def test_paging_neither_repeats_nor_skips_whatever_happens_between_pages(user, feeds):
+    everything, seen = set(shelf(user)), []
+    while cards := page_of(CurrentShelf(user), seen=set(seen)).cards:
+        seen += [card.article_id for card in cards]
+        events.record(user, cards[-1].article_id, "saved")
+        teach(user, "freshness", "less")
+    assert sorted(seen) == sorted(everything)
+
+
+def test_a_folder_or_feed_keeps_the_shelfs_order(user, feeds):
+    for scope, wanted in ((Scope(folder="Trees"), feeds[:2]), (Scope(feed=feeds[2].pk), feeds[2:3])):
+        expected = [pk for pk, card in shelf(user).items() if card.article.feed in wanted]
+        assert [card.article_id for card in page_of(CurrentShelf(user), scope).cards] == expected[:25]
+
+
+def test_the_admin_shows_a_readers_weights(user, feeds, admin_client):
+    events.record(user, article("The violin of alder2"), "saved")
+    page = admin_client.get(f"/admin/reader/profileweights/{user.pk}/change/").text
+    assert "You saved 1 article about “violin”" in page
+
+
+def test_new_articles_wait_for_the_end_of_a_refresh_but_feedback_does_not(user, feeds):
+    def first():
+        explain_shelf(user.pk)
+        return page_of(CurrentShelf(user)).cards[0].article_id
+
+    def arrive(title):
+        ingest(feeds[0], rss({"title": title, "link": f"https://alder.example/{title}"}))
+        return article(title)
+
+    before = first()
+    Feed.objects.update(leased_until=timezone.now() + timedelta(minutes=1))
+    early = arrive("Early")
+    assert first() == before
+    teach(user, "freshness", "more")
+    assert first() == early
+    events.record(user, early, "skipped")
+    first()
+    late = arrive("Late")
+    Feed.objects.update(leased_until=None)
+    assert first() == late
