@@ -1,19 +1,26 @@
 """A reader's own copy of an article: what they had before it was cut or purged, and what they fetched."""
 
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
+
+from django.db.models import Max
 
 from reader.kinds import KEEPING_TEXT
 from reader.models import Article, Copy, Event, User
+from reader.parse.feed import LEFT_OUT
 from reader.parse.html import text_of
 from reader.text.plain import minutes
 
-_ADDRESS = re.compile(r' (?:src|href)="([^"?]*)')  # without the query, which often holds a passing token
+NOTICE = 300  # characters: a paywall's or cookie wall's notice may be this much longer than a short article
+
+_ADDRESS = re.compile(r' (?:src|href)="([^"]*)')
+_WORD = re.compile(r"\w+|[^\w\s.,;:…]")
 
 
 class Version(NamedTuple):
-    """An article as its feed gave it at one time."""
+    """An article as its feed or its page gave it at one time."""
 
     title: str
     summary: str = ""
@@ -21,13 +28,20 @@ class Version(NamedTuple):
     content: str = ""
     enclosures: list[dict[str, str]] = []
 
+    @property
+    def text(self) -> str:
+        return "" if self.content.startswith(LEFT_OUT.partition("{")[0]) else text_of(self.content)
+
+    def addresses(self) -> Counter[str]:
+        """Without their queries, which often hold a token that changes with each fetch."""
+        found = [*_ADDRESS.findall(self.content), *(each["url"] for each in self.enclosures)]
+        return Counter(address.partition("?")[0] for address in found)
+
     def is_within(self, other: "Version") -> bool:
         """Whether a reader who is given `other` instead loses no words, pictures, links or files."""
-        return (
-            text_of(self.content) in text_of(other.content)
-            and set(_ADDRESS.findall(self.content)) <= set(_ADDRESS.findall(other.content))
-            and len(self.enclosures) <= len(other.enclosures)
-        )
+        others = (word[0] for word in _WORD.finditer(other.text))  # `in` uses them up, so order counts
+        own = (word[0] for word in _WORD.finditer(self.text))
+        return self.addresses() <= other.addresses() and all(word in others for word in own)
 
 
 def listed_versions(articles: Collection[int]) -> dict[int, Version]:
@@ -38,10 +52,6 @@ def listed_versions(articles: Collection[int]) -> dict[int, Version]:
     return {row[0]: Version(*row[1:]) for row in rows}
 
 
-def kept_version(copy: Copy | None) -> Version | None:
-    return Version(*(getattr(copy, name) for name in Version._fields)) if copy and copy.kept else None
-
-
 def versions_for(user: User, articles: Collection[int]) -> dict[int, dict[str, Version]]:
     """What is `readable` of each article. The caller knows that the reader may see them."""
     copies = {copy.article_id: copy for copy in user.copies.filter(article__in=articles).defer("text")}
@@ -49,61 +59,69 @@ def versions_for(user: User, articles: Collection[int]) -> dict[int, dict[str, V
     return {pk: readable(copies.get(pk), listed.get(pk)) for pk in articles}
 
 
-def from_the_feed(copy: Copy | None, listed: Version | None) -> dict[str, Version]:
-    """The versions that a reader has, oldest first, without any that adds nothing to an earlier one."""
-    later = Version(**copy.later) if copy and copy.later else None
-    found: dict[str, Version] = {}
-    for name, version in {"kept": kept_version(copy), "later": later, "feed": listed}.items():
-        if version and not any(version.is_within(other) for other in found.values()):
-            found[name] = version
-    return found
+def from_the_feed(copy: Copy | None, listed: Version | None) -> list[Version]:
+    """The versions that a reader has, oldest first."""
+    return _distinct([*_held(copy), *filter(None, [listed])])
 
 
 def readable(copy: Copy | None, listed: Version | None) -> dict[str, Version]:
-    """The same with any fetched text. The first is the one to show."""
-    found = from_the_feed(copy, listed)
-    if not (copy and copy.full_content):
-        return found
+    """The same with any fetched texts, each by a name. The first is the one to show."""
+    if not copy:
+        return {"feed": listed} if listed else {}
+    found = _numbered("kept", from_the_feed(copy, listed))
+    if listed:
+        found["feed"] = found.popitem()[1]
+    found = _fullest_first(found)
     first = next(iter(found.values()), Version(copy.title))
-    fetched = {"fetched": first._replace(content=copy.full_content)}
-    # A paywall's notice is shorter than the feed's text.
-    return (
-        fetched | found if len(text_of(copy.full_content)) > len(text_of(first.content)) else found | fetched
-    )
+    fetched = _fullest_first(_numbered("fetched", [first._replace(content=each) for each in copy.fetched]))
+    if fetched and len(next(iter(fetched.values())).text) > len(first.text):
+        return fetched | found
+    return found | fetched
 
 
 def keep(successors: dict[int, Version | None]) -> None:
     """Before these articles are edited or (None) purged, give their text to each reader who has kept them."""
     events = Event.ever.filter(article__in=successors, kind__in=KEEPING_TEXT)
-    if not (keepers := set(events.values_list("user", "article"))):
-        return
-    listed = listed_versions({article for _, article in keepers})
+    marks = list(events.values_list("user", "article").annotate(Max("version")).order_by("user", "article"))
+    copies = {(copy.user_id, copy.article_id): copy for copy in Copy.objects.filter(article__in=successors)}
+    listed = listed_versions({article for _, article, _ in marks})
     lost = {pk: old for pk, old in listed.items() if not ((new := successors[pk]) and old.is_within(new))}
-    copies = {(copy.user_id, copy.article_id): copy for copy in Copy.objects.filter(article__in=lost)}
-    changed = []
-    for user, article in sorted(keepers):
-        copy = copies.get((user, article)) or Copy(user_id=user, article_id=article)
-        if article in lost and hold(copy, lost[article]):
-            changed.append(indexed(copy, None))
-    save(changed)
+    for user, article, mark in marks:
+        if article in lost:
+            copy = copies.setdefault((user, article), Copy(user_id=user, article_id=article))
+            hold(copy, lost[article], for_good=mark > copy.mark)
+            copy.mark = mark
+    save([indexed(copy, successors[copy.article_id]) for copy in copies.values()])
 
 
-def hold(copy: Copy, version: Version) -> bool:
-    """Whether the copy took the version. It holds two at most, as some feeds edit at every fetch."""
-    if not (kept := kept_version(copy)):
-        for name, value in version._asdict().items():
-            setattr(copy, name, value)
-        copy.kept = True
-    elif version.is_within(kept) or (copy.later and len(version.content) <= len(copy.later["content"])):
+def hold(copy: Copy, version: Version, *, for_good: bool = True) -> bool:
+    """Whether the copy took it. Of those not `for_good` only the longest stays, as some feeds always edit."""
+    if any(version.is_within(Version(**held)) for held in copy.versions):
         return False
-    else:
+    if for_good:
+        copy.versions, copy.later = [*filter(None, [*copy.versions, copy.later]), version._asdict()], None
+    elif not copy.later or len(version.text) > len(Version(**copy.later).text):
         copy.later = version._asdict()
+    else:
+        return False
     return True
+
+
+def add_fetched(copy: Copy, contents: Iterable[str]) -> bool:
+    """Whether any of them has something new."""
+    before = copy.fetched
+    for page in (Version("", content=content) for content in contents if content):
+        had = [Version("", content=content) for content in copy.fetched]
+        if not any(page.is_within(each) for each in had):
+            copy.fetched = [each.content for each in _distinct([*had, page])]
+    return copy.fetched != before
 
 
 def indexed(copy: Copy, listed: Version | None) -> Copy:
     """The copy, with what search and lists need. It has the feed's words too, as a query may span both."""
-    texts = [text_of(version.content) for version in readable(copy, listed).values()]
+    versions = list(readable(copy, listed).values())
+    texts = [text_of(version.content) for version in versions]
+    copy.title, copy.summary, copy.image = versions[0][:3]
     copy.text, copy.minutes = " ".join(texts), minutes(texts[0])
     return copy
 
@@ -113,3 +131,25 @@ def save(copies: list[Copy]) -> None:
         if copy.pk:
             copy.save()
     Copy.objects.bulk_create([copy for copy in copies if not copy.pk])
+
+
+def _held(copy: Copy | None) -> list[Version]:
+    return [Version(**each) for each in [*copy.versions, copy.later] if each] if copy else []
+
+
+def _distinct(versions: list[Version]) -> list[Version]:
+    """Without any that a newer one has all of."""
+    return [old for at, old in enumerate(versions) if not any(map(old.is_within, versions[at + 1 :]))]
+
+
+def _numbered(name: str, versions: list[Version]) -> dict[str, Version]:
+    return {f"{name}{number or ''}": version for number, version in enumerate(versions)}
+
+
+def _fullest_first(versions: dict[str, Version]) -> dict[str, Version]:
+    """The oldest stays first, unless a newer one is clearly fuller."""
+    best, most = "", 0
+    for name, version in versions.items():
+        if not best or len(version.text) > most + NOTICE:
+            best, most = name, len(version.text)
+    return {best: versions[best]} | versions if best else {}

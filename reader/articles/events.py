@@ -33,6 +33,14 @@ def record_all(user: User, ids: Sequence[int], kind: str) -> tuple[int, datetime
     return sum(_record(user, articles, kind, at, None) for articles in _visible(user, ids)), at
 
 
+def keep(user: User, ids: Sequence[int]) -> None:
+    """Keep these as if the reader had opened them and taken that back, which teaches nothing."""
+    visible = list(Article.objects.visible_to(user).filter(pk__in=ids).values_list("pk", flat=True))
+    with changing(user.pk) as version:
+        columns = {"user": user, "kind": "read", "withdrawn": timezone.now(), "version": version}
+        Event.ever.bulk_create([Event(article_id=pk, **columns) for pk in visible], ignore_conflicts=True)
+
+
 def take_back(user: User, article_id: int, kind: str) -> datetime | None:
     """Returns the time by which `put_back` knows it, or None if there was nothing to take back."""
     _require(user, article_id)

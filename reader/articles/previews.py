@@ -13,7 +13,7 @@ from reader.models.feeds import feed_name
 
 BATCH = 5000  # below SQLite's limit on parameters
 _COLUMNS = ("id", "title", "link", "summary", "image", "author", "minutes", "published", "feed", "purged")
-_KEPT = ("title", "summary", "image")
+_OWN = ("title", "summary", "image", "minutes")  # these follow the version that the reader is shown
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +47,7 @@ def _load(user: User, ids: Sequence[int]) -> Iterator[Preview]:
     events: dict[int, set[str]] = defaultdict(set)
     for article, kind in Event.objects.filter(user=user, article__in=ids).values_list("article", "kind"):
         events[article].update(READ if kind in READ else [kind])
-    own = Copy.objects.filter(user=user, article__in=ids).values("article", "minutes", "kept", *_KEPT)
+    own = Copy.objects.filter(user=user, article__in=ids).values("article", *_OWN)
     copies = {copy["article"]: copy for copy in own}
     name = Subquery(Subscription.objects.filter(user=user, feed=OuterRef("feed")).values("title"))
     for row in Article.objects.filter(pk__in=ids).values(
@@ -56,9 +56,7 @@ def _load(user: User, ids: Sequence[int]) -> Iterator[Preview]:
         if row["purged"]:
             row |= {"summary": "", "image": ""}
         if copy := copies.get(row["id"]):
-            row |= {"purged": False, "minutes": copy["minutes"]} | {
-                each: copy[each] for each in _KEPT if copy["kept"]
-            }
+            row |= copy | {"purged": False}
         outlet = next((line[7:] for line in row["features"].split("\n") if line.startswith("outlet:")), "")
         feed = feed_name(row["name"], row["feed__title"], row["feed__url"])
         yield Preview(*(row[column] for column in _COLUMNS), feed, outlet, events[row["id"]])  # type: ignore[call-arg]

@@ -38,7 +38,7 @@ def search(
         return []
     with connection.cursor() as cursor:
         cursor.execute(
-            f"""SELECT a.id, CASE WHEN c.kept THEN c.title ELSE a.title END, coalesce(c.text, b.text, ''),
+            f"""SELECT a.id, coalesce(c.title, a.title), coalesce(c.text, b.text, ''),
                 a.link, a.feed_id, a.published
             FROM reader_article a LEFT JOIN reader_body b ON b.article_id = a.id
             LEFT JOIN reader_copy c ON c.article_id = a.id AND c.user_id = %s

@@ -17,7 +17,6 @@ from reader.ingest.children import MAX_SECONDS, Children
 from reader.models import Article, Copy, Feed, TextRequest, User
 from reader.models.versions import outdate, revise_for
 from reader.parse.extract import extract
-from reader.parse.html import text_of
 
 PAGE_BYTES = 10_000_000
 PAGE_SECONDS = 20
@@ -33,9 +32,9 @@ def request_full_text(user: User, article: Article) -> None:
 
 @transaction.atomic
 def drop_full_text(user: User, article: Article) -> None:
-    TextRequest.objects.filter(user=user, article=article).delete()
     copy = _locked_copy(user.pk, article)
-    copy.full_content = ""
+    TextRequest.objects.filter(user=user, article=article).delete()
+    copy.fetched = []
     _save(copy, article)
     outdate(Q(user=user))
 
@@ -88,9 +87,7 @@ def _store(request: TextRequest, content: str) -> bool:
     copy = _locked_copy(request.user_id, request.article)
     if not TextRequest.objects.filter(pk=request.pk).delete()[0]:
         return False  # dropped or purged meanwhile
-    if len(text_of(content)) < len(text_of(copy.full_content)):
-        raise Refusal("The page now has less text than before, so the earlier text is kept.")
-    copy.full_content = content
+    copies.add_fetched(copy, [content])
     _save(copy, request.article)
     return True
 
@@ -103,7 +100,7 @@ def _locked_copy(user: int, article: Article) -> Copy:
 
 
 def _save(copy: Copy, article: Article) -> None:
-    if copy.kept or copy.full_content:
+    if copy.versions or copy.fetched:
         copies.indexed(copy, copies.listed_versions([article.pk]).get(article.pk)).save()
     elif copy.pk:
         copy.delete()

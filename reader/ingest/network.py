@@ -1,5 +1,6 @@
 """Tells a publisher that gives no answer from a network that is down."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
@@ -15,15 +16,23 @@ from reader.models import Feed
 
 LATELY = schedule.TRUST_VALIDATORS + 2 * schedule.LONGEST_WAIT  # a working feed is downloaded more often
 TRIES, SECONDS = 2, 10
+SEVERAL = 2  # publishers: one that answers with an error is at fault itself
 
 
 def most_publishers_fail(unanswered: list[Feed]) -> bool:
     """Of those that worked lately. Then a feed that still answers is probably on the local network."""
-    feeds = due.wanted(Feed.objects.filter(downloaded_at__gt=timezone.now() - LATELY))
-    failed = {feed.pk for feed in unanswered}
-    rows = list(feeds.values_list("pk", "url", "error"))
+    failed, rows = {feed.pk for feed in unanswered}, _worked_lately()
     working = _publishers(url for pk, url, error in rows if not error and pk not in failed)
     return 2 * len(working) < len(_publishers(url for _, url, _ in rows))
+
+
+def common_error(errors: dict[int, str]) -> str:
+    """The very same error, if most of those publishers now have it. `errors` are the newest, by feed."""
+    rows, having = _worked_lately(), defaultdict(set)
+    for pk, url, error in rows:
+        having[errors.get(pk, error)].add(_publisher(url))
+    least = max(SEVERAL, len(_publishers(url for _, url, _ in rows)) // 2 + 1)
+    return next((error for error, publishers in having.items() if error and len(publishers) >= least), "")
 
 
 def feeds_to_try(unanswered: list[Feed]) -> list[Feed]:
@@ -50,6 +59,11 @@ def any_answers(feeds: list[Feed]) -> bool:
             pass  # an error status, or a body, is an answer too
         return True
     return False
+
+
+def _worked_lately() -> list[tuple[int, str, str]]:
+    feeds = due.wanted(Feed.objects.filter(downloaded_at__gt=timezone.now() - LATELY))
+    return list(feeds.values_list("pk", "url", "error"))
 
 
 def _publisher(url: str) -> str:

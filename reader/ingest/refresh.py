@@ -65,6 +65,7 @@ def refresh(
             closing(_Run(lease, children, outcome)) as run,
         ):
             run.fetch_all(time.monotonic() + seconds, progress)
+            run.release_refused()
             run.release_unanswered()
         outcome.left = len(lease.feeds) - outcome.checked
     group_stories()
@@ -87,6 +88,7 @@ class _Run:
         self.threads = ThreadPoolExecutor(AT_ONCE, "fetch")
         self.busy: dict[Future[Any], _Job] = {}  # by the step that each waits for
         self.unanswered: list[tuple[Feed, str]] = []
+        self.refused: list[tuple[Feed, Refusal]] = []
 
     def close(self) -> None:
         self.threads.shutdown(wait=False)
@@ -109,6 +111,17 @@ class _Run:
                 self.outcome.checked += 1
                 if progress:
                     progress(self.outcome.checked, len(self.lease.feeds))
+
+    def release_refused(self) -> None:
+        """A sign-in page or a proxy's error stands in for every publisher, and is no answer from them."""
+        if self.refused:
+            self.lease.save()
+            common = network.common_error({feed.pk: str(refusal) for feed, refusal in self.refused})
+            for feed, refusal in self.refused:
+                if str(refusal) == common and not visit.is_an_order(refusal):
+                    self.unanswered.append((feed, common))
+                else:
+                    self._fail(feed, refusal)
 
     def release_unanswered(self) -> None:
         """These come last, as their next check depends on whether other feeds got an answer."""
@@ -150,7 +163,7 @@ class _Run:
         except NoAnswer as refusal:
             self.unanswered.append((feed, str(refusal)))
         except Refusal as refusal:
-            self._fail(feed, refusal)
+            self.refused.append((feed, refusal))
         except Exception:
             log.exception("Feed %s could not be refreshed", feed.pk)
             self._fail(feed, Refusal("Whyshelf could not store this feed; the log has the details."))

@@ -27,9 +27,7 @@ def purge(now: datetime) -> int:
         for portion in old.filter(feed=feed).in_portions():
             with turn():
                 if Feed.objects.select_for_update(no_key=True).filter(pk=feed.pk).exists():
-                    revision = revise(
-                        feed.pk
-                    )  # which waits for any of its readers who is saving one just now
+                    revision = revise(feed.pk)  # which waits for any reader who is saving just now
                     purged += _purge(list(old.filter(pk__in=portion).values_list("pk", flat=True)), revision)
     return purged
 
@@ -37,9 +35,9 @@ def purge(now: datetime) -> int:
 def _purge(ids: list[int], revision: int) -> int:
     """The shared text always goes, so that what one reader keeps shows on nobody else's shelf."""
     copies.keep(dict.fromkeys(ids))
-    kept = Exists(Copy.objects.filter(article=OuterRef("article"), user=OuterRef("user"), kept=True))
+    Copy.objects.filter(article__in=ids, versions=[]).delete()
+    kept = Exists(Copy.objects.filter(article=OuterRef("article"), user=OuterRef("user")))
     TextRequest.objects.filter(~kept, article__in=ids).delete()
-    Copy.objects.filter(article__in=ids, kept=False).delete()
     Body.objects.filter(pk__in=ids).delete()
     articles = Article.objects.filter(pk__in=ids)
     articles.filter(copies=None).update(summary="", image="")  # a new model needs a kept one's summary

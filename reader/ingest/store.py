@@ -34,7 +34,11 @@ def store(feed: Feed, prepared: Prepared, now: datetime, **columns: Any) -> int:
     """
     # The newest is added last, and so gets the highest id.
     changes = [*prepared.edited.items(), *((0, rows) for rows in reversed(prepared.new))]
-    *earlier, last = list(portions(changes, lambda change: len(change[1].body["content"]))) or [[]]
+    edited, old = list(prepared.edited), dict[int, int]()
+    for start in range(0, len(edited), BATCH):
+        old |= Article.objects.filter(pk__in=edited[start : start + BATCH]).sizes()
+    sized = portions(changes, lambda change: old.get(change[0], 0) + len(change[1].body["content"]))
+    *earlier, last = list(sized) or [[]]
     for portion in earlier:
         with turn():
             _write(feed, prepared.feed, portion, now)

@@ -6,10 +6,10 @@ from typing import Any
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from reader.models import Article, Feed, StoryMember, Subscription, User, writing
+from reader.models import Article, Feed, Shelf, StoryMember, Subscription, User, writing
 from reader.models.articles import Epoch, story_for
 from reader.models.versions import revise_for
-from reader.models.writing import turn
+from reader.models.writing import portions, turn
 from reader.text.headlines import ALONE, WINDOW, Headline
 
 RECENT = 7 * 24 * 3600  # seconds: a feed's archive is not compared with everything stored since
@@ -43,7 +43,9 @@ def group_for(user: User, also: Collection[int] = ()) -> None:
         headlines = _neighbours(user, new.values()) | new
         stories = regroup(sorted(headlines.values(), key=lambda headline: headline.id))
         moved = {headlines[pk]: story for pk, story in stories.items() if story or headlines[pk].story}
-        if _save(user, moved, grouped, {each.feed: each.id for _, each in sorted(new.items())}):
+        newest = {each.feed: each.id for _, each in sorted(new.items())}
+        *earlier, last = [dict(each) for each in portions(moved.items(), lambda _: 0)] or [{}]
+        if all(_save(user, each, grouped, {}) for each in earlier) and _save(user, last, grouped, newest):
             return
 
 
@@ -71,17 +73,16 @@ def _save(user: User, moved: dict[Headline, int], grouped: dict[int, int], newes
     feeds = Feed.objects.filter(pk__in={headline.feed for headline in moved})
     with turn():
         locked = set(feeds.order_by("pk").select_for_update(no_key=True).values_list("pk", flat=True))
-        followed = Subscription.objects.filter(user=user, feed__in=grouped).order_by("pk")
-        if dict(followed.select_for_update().values_list("feed", "grouped")) != grouped:
+        Shelf.objects.select_for_update(no_key=True).filter(user=user).exists()  # one grouping at a time
+        if dict(user.subscriptions.filter(feed__in=grouped).values_list("feed", "grouped")) != grouped:
             return False
         for feed in grouped.keys() & newest.keys():
             writing.update(
                 Subscription, {"grouped": max(newest[feed], grouped[feed])}, user_id=user.pk, feed_id=feed
             )
         if stories := {each.id: story for each, story in moved.items() if each.feed in locked}:
-            for ids in _batches(stories):
-                revise_for(user.pk, locked, ids)
-                StoryMember.objects.filter(user=user, article__in=ids).delete()
+            revise_for(user.pk, locked, stories)
+            StoryMember.objects.filter(user=user, article__in=stories).delete()
             members = [{"user_id": user.pk, "article_id": pk, "story": s} for pk, s in stories.items() if s]
             writing.insert(StoryMember, members)
     return True

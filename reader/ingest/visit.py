@@ -63,6 +63,13 @@ def failure(feed: Feed, refusal: Refusal, now: datetime) -> dict[str, Any]:
     }
 
 
+def is_an_order(refusal: Refusal) -> bool:
+    """Whether the answer says when, or never, to come back."""
+    return isinstance(refusal, Declined) and (
+        refusal.status in (410, 429) or "Retry-After" in refusal.headers
+    )
+
+
 def no_answer(feed: Feed, error: str, now: datetime, *, offline: bool) -> dict[str, Any]:
     """The feed's new columns. Nothing counts against a publisher while the network is down."""
     failures = 0 if offline else feed.failures + 1

@@ -35,7 +35,8 @@ def move_full_texts(apps: Any, editor: Any) -> None:
         article, fetched, body.text = body.article, body.text, text_of(body.content)
         page_minutes = article.minutes
         article.minutes = max(round(page_minutes * len(body.text) / max(len(fetched), 1)), bool(body.text))
-        own = {"title": body.title, "full_content": body.full_content, "text": f"{fetched} {body.text}"}
+        own = {name: getattr(article, name) for name in ("title", "summary", "image")}
+        own |= {"fetched": [body.full_content], "text": f"{fetched} {body.text}"}
         Copy.objects.bulk_create(
             Copy(user_id=user, article=article, minutes=max(page_minutes, article.minutes), **own)
             for user in readers_of(apps, article)

@@ -2,10 +2,10 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from django.db import models
-from django.db.models import Exists, OuterRef, Q, Subquery
+from django.db.models import Count, Exists, OuterRef, Q, Subquery
 from django.db.models.functions import Length
 
-from reader.kinds import KEEPING_ARTICLE
+from reader.kinds import KEEPING_ARTICLE, KEEPING_TEXT
 from reader.models.events import Event
 from reader.models.feeds import Feed, Subscription
 from reader.models.users import User
@@ -29,10 +29,17 @@ class ArticleQuerySet(models.QuerySet["Article"]):
         acted = Event.ever.filter(user=user, article=OuterRef("pk"), kind__in=KEEPING_ARTICLE)
         return self.filter(_delivered_to(user) | Exists(acted))
 
+    def sizes(self) -> dict[int, int]:
+        """The characters that an edit or a purge of each may write: its body, and a copy for each keeper."""
+        keepers = Count("events__user", distinct=True, filter=Q(events__kind__in=KEEPING_TEXT))
+        copies = dict(self.values_list("pk").annotate(keepers=keepers).filter(keepers__gt=0).order_by())
+        lengths = self.values_list("pk", Length("body__content"))
+        return {pk: (length or 0) * (1 + 2 * copies.get(pk, 0)) for pk, length in lengths}
+
     def in_portions(self) -> Iterator[list[int]]:
-        """Their ids, in lists that can each be deleted in one `writing.turn`."""
-        sizes = list(self.values_list("pk", Length("body__content")))
-        return ([pk for pk, _ in portion] for portion in portions(sizes, lambda row: row[1] or 0))
+        """Their ids, in lists that can each be purged in one `writing.turn`."""
+        sizes = self.sizes()
+        return portions(sizes, sizes.__getitem__)
 
 
 def purged_for(user: User) -> Q:
@@ -112,17 +119,17 @@ class Copy(models.Model):
 
     user = models.ForeignKey(User, models.CASCADE, related_name="copies", db_index=False)
     article = models.ForeignKey(Article, models.CASCADE, related_name="copies")
-    minutes = models.IntegerField(default=0)
-    # The article as the reader had it before an edit or a purge. Unless `kept`, only the title is set.
-    kept = models.BooleanField(default=False)
+    # What the feed gave and has since lost, as in reader.articles.copies.Version. Oldest first.
+    versions = models.JSONField(default=list, blank=True)
+    later = models.JSONField(null=True, blank=True)  # the longest that came and went since the last mark
+    mark = models.BigIntegerField(default=-1)  # that mark's `Event.version`
+    fetched = models.JSONField(default=list, blank=True)  # clean HTML from the article's page, oldest first
+    # The rest is derived from those and the body: `text` from all, and the others from the one that is shown.
     title = models.TextField()
     summary = models.TextField(blank=True)
     image = models.TextField(blank=True)
-    enclosures = models.JSONField(default=list, blank=True)
-    content = models.TextField(blank=True)
-    later = models.JSONField(null=True, blank=True)  # the longest version that the feed gave and lost since
-    full_content = models.TextField(blank=True)  # clean HTML from the article's own page
-    text = models.TextField(blank=True)  # of all three
+    minutes = models.IntegerField(default=0)
+    text = models.TextField(blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "article"], name="one_copy_an_article")]

@@ -64,6 +64,7 @@ class Subscription(models.Model):
     paused = models.BooleanField(default=False)
     # Others may keep a paused feed going. Articles with higher ids than this wait until it is resumed.
     cut_off = models.BigIntegerField(null=True, blank=True)
+    resumed_at = models.DateTimeField(null=True, blank=True)
     full_text = models.BooleanField(default=False)
     grouped = models.BigIntegerField(default=0)  # its articles up to this id have been sorted into stories
 

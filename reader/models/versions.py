@@ -1,6 +1,6 @@
 """The one place that outdates shelves. A version goes up in the transaction that makes the change.
 
-On PostgreSQL, lock feeds before shelves, and each in order of id, or two writers can deadlock.
+On PostgreSQL, lock feeds, then shelves, then the rest, each in order of id, or two writers can deadlock.
 """
 
 from collections.abc import Collection, Iterator

@@ -152,6 +152,7 @@ def _check_article(article: PurgedArticle, now: datetime) -> None:
         _check_kind(kind)
     if isinstance(article, WholeArticle):
         article.full_content = sanitise_stored(article.full_content)
+        article.refetched = [sanitise_stored(content) for content in article.refetched]
         _check_text(article)
         for text in article.newer:
             _check_text(text)

@@ -8,7 +8,7 @@ import msgspec
 from django.db.models import Q
 
 from reader.articles.copies import Version, from_the_feed, listed_versions
-from reader.kinds import KEEPING_ARTICLE
+from reader.kinds import KEEPING_ARTICLE, WEIGHTS
 from reader.models import Article, Event, Feed, Subscription, User
 from reader.models.articles import story_for
 from reader.models.feeds import NOT_ON_THE_WEB
@@ -101,9 +101,11 @@ def _feed(feed: Feed, subscription: Subscription | None, on_the_web: bool) -> Fo
 
 
 def _articles(user: User, ids: list[int]) -> Iterator[PurgedArticle]:
-    embeddings, listed = vectors.dump(ids), listed_versions(ids)
     copies = {copy.article_id: copy for copy in user.copies.filter(article__in=ids).defer("text")}
-    withdrawn = defaultdict(list)
+    listed, withdrawn = listed_versions(ids), defaultdict(list)
+    taught = user.events.filter(article__in=ids, withdrawn=None, teaches=True, kind__in=WEIGHTS)
+    # A purged article may still have a vector only because another reader needs it.
+    embeddings = vectors.dump(list({*listed, *copies, *taught.values_list("article", flat=True)}))
     events = Event.ever.filter(user=user, article__in=ids).exclude(withdrawn=None)
     for pk, kind in events.filter(kind__in=KEEPING_ARTICLE).order_by("kind").values_list("article", "kind"):
         withdrawn[pk].append(kind)
@@ -115,9 +117,11 @@ def _articles(user: User, ids: list[int]) -> Iterator[PurgedArticle]:
         if not copy and pk not in listed:
             yield PurgedArticle(**row)
             continue
-        first, *newer = list(from_the_feed(copy, listed.get(pk)).values()) or [Version(row["title"])]
+        first, *newer = from_the_feed(copy, listed.get(pk)) or [Version(row["title"])]
+        fetched, *refetched = (copy and copy.fetched) or [""]
         yield WholeArticle(
             **row | first._asdict(),
-            full_content=copy.full_content if copy else "",
+            full_content=fetched,
+            refetched=refetched,
             newer=[Text(*version) for version in newer],
         )

@@ -151,24 +151,18 @@ class _Merge:
         wanted = {
             self.articles[each.id]: each
             for each in records
-            if each.id not in added or each.newer or each.full_content
+            if each.id not in added or each.newer or each.full_content or each.refetched
         }
         listed = copies.listed_versions(wanted)
         own = {copy.article_id: copy for copy in self.user.copies.filter(article__in=wanted)}
         keeping = Event.ever.filter(user=self.user, article__in=wanted, kind__in=KEEPING_TEXT)
         kept, changed = set(keeping.values_list("article", flat=True)), []
         for pk, record in wanted.items():
-            copy, body = (
-                own.get(pk) or Copy(user=self.user, article_id=pk, title=record.title),
-                listed.get(pk),
-            )
-            versions = _versions(record) if pk in kept else []
-            if body and len(versions) == 1 and len(text_of(record.content)) < len(text_of(body.content)):
-                versions = []  # such as another reader's excerpt
-            held = [copies.hold(copy, each) for each in versions if not (body and each.is_within(body))]
-            if fetched := bool(record.full_content and not copy.full_content):
-                copy.full_content = record.full_content
-            if any(held) or fetched:
+            copy = own.get(pk) or Copy(user=self.user, article_id=pk, title=record.title)
+            versions, body = _versions(record) if pk in kept else [], listed.get(pk)
+            had = copies.from_the_feed(copy, body)
+            held = [copies.hold(copy, each) for each in versions if not any(map(each.is_within, had))]
+            if copies.add_fetched(copy, [record.full_content, *record.refetched]) or any(held):
                 changed.append(copies.indexed(copy, body))
                 self.new["text"] += record.id not in added
         copies.save(changed)
@@ -243,7 +237,8 @@ def _body(record: WholeArticle) -> dict[str, Any]:
 def _characters(record: PurgedArticle) -> int:
     if not isinstance(record, WholeArticle):
         return 0
-    return len(record.full_content) + sum(len(version.content) for version in _versions(record))
+    contents = [record.full_content, *record.refetched, *(version.content for version in _versions(record))]
+    return sum(map(len, contents))
 
 
 def _rekeyed(key: str, feeds: dict[int, int], articles: dict[int, int]) -> str | None:

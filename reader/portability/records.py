@@ -74,7 +74,8 @@ class WholeArticle(PurgedArticle, tag="article", kw_only=True):
     summary: str = ""
     image: str = ""
     content: str
-    full_content: str = ""
+    full_content: str = ""  # from its page
+    refetched: list[str] = []  # other texts that its page gave afterwards
     enclosures: list[dict[str, str]] = []
     newer: list[Text] = []  # what the publisher has put in its place, oldest first
 

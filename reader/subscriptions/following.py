@@ -44,9 +44,12 @@ def unsubscribe(subscription: Subscription) -> None:
 def edit(subscription: Subscription, **changes: Any) -> None:
     """Change `title`, `folder`, `paused` or `full_text`."""
     changes |= {name: plain.name(value) for name, value in changes.items() if isinstance(value, str)}
+    if changes.get("paused") and not subscription.paused:
+        changes["cut_off"] = cut_off(subscription.feed)
+    elif subscription.paused and not changes.get("paused", True):
+        changes |= {"cut_off": None, "resumed_at": timezone.now()}
+        make_due(Feed.objects.filter(pk=subscription.feed_id, next_fetch_at__lt=timezone.now()))  # not late
     with changing(subscription.user_id):
-        if changes.get("paused", subscription.paused) != subscription.paused:
-            changes["cut_off"] = cut_off(subscription.feed) if changes["paused"] else None
         Subscription.objects.filter(pk=subscription.pk).update(**changes)
     for name, value in changes.items():
         setattr(subscription, name, value)

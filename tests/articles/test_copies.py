@@ -1,12 +1,17 @@
+import io
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
 from reader.articles import events
+from reader.articles.copies import versions_for
+from reader.articles.previews import previews_of
 from reader.ingest.retention import purge
 from reader.ingest.store import ingest
 from reader.models import Article, Copy, User
+from reader.portability.export import records
+from reader.portability.restore import restore
 from reader.subscriptions.following import subscribe
 from reader.sync.greader.items import items
 from tests.reading import search
@@ -20,9 +25,10 @@ CUT = "<p>Now for subscribers.</p>"
 def publish(user):
     feed = subscribe(user, "https://news.example/f").feed
 
-    def publish(text, title="Tides"):
+    def publish(text, title="Tides", audio=""):
         item = {"guid": "1", "title": title, "link": "https://news.example/1", "description": text}
-        ingest(feed, rss(item) if text else rss())
+        enclosure = f'<enclosure url="{audio}" type="audio/mpeg"/>' if audio else ""
+        ingest(feed, rss(item).replace(b"</item>", f"{enclosure}</item>".encode()) if text else rss())
         return Article.objects.get().pk
 
     return publish
@@ -50,15 +56,72 @@ def test_a_reader_who_had_not_kept_it_gets_the_newer_version(user, publish):
 
 def test_an_edit_that_loses_nothing_is_simply_taken(user, signed_in, publish):
     events.record(user, pk := publish(LONG), "saved")
-    publish(LONG + "<p>Update: it held.</p>", title="The wall held")
+    publish(LONG.replace("wall", "wall (it held)") + "<p>More.</p>", title="The wall held")
     page = signed_in.get(f"/articles/{pk}/").text
     assert "it held" in page and "The wall held" in page and not Copy.objects.exists()
 
 
 def test_a_picture_that_is_taken_out_is_kept(user, signed_in, publish):
-    events.record(user, pk := publish(LONG + '<img src="/comic.png" alt="The joke">'), "saved")
-    publish(LONG)
+    first = LONG + '<img src="/picture?id=1">'
+    events.record(user, pk := publish(first + '<img src="/picture?id=2" alt="The joke">'), "saved")
+    publish(first)
     assert "The joke" in signed_in.get(f"/articles/{pk}/").text
+
+
+def test_a_correction_that_only_removes_is_offered(user, signed_in, publish):
+    events.record(user, pk := publish(LONG + "<p>Smith is to blame.</p>"), "read")
+    publish(LONG)
+    assert "?version=feed" in signed_in.get(f"/articles/{pk}/").text
+
+
+def test_an_app_gets_a_replaced_file_and_the_new_one(user, publish):
+    events.record(user, pk := publish(LONG, audio="https://old.example/1.mp3"), "saved")
+    publish(LONG, audio="https://new.example/1.mp3")
+    [item] = items(user, [pk])
+    assert [each["href"] for each in item["enclosure"]] == [
+        f"https://{host}.example/1.mp3" for host in ("new", "old")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "shown"),
+    [
+        ("<p>More soon.</p>", LONG * 10, 1),
+        ("<div>" * 1500 + "Deep", LONG, 1),
+        ("<p>A haiku.</p>", CUT * 5, 0),
+    ],
+    ids=["stub", "oversized", "paywall"],
+)
+def test_a_newer_version_is_shown_only_if_it_is_clearly_fuller(user, publish, first, then, shown):
+    events.record(user, pk := publish(first), "read")
+    publish(then)
+    assert [item["summary"]["content"] for item in items(user, [pk])] == [(first, then)[shown]]
+    assert previews_of(user, [pk])[0].summary.startswith(("A haiku", "The pilots")[shown])
+
+
+def test_whichever_version_is_there_at_a_mark_is_kept(user, publish):
+    events.record(user, publish("<p>More soon.</p>"), "read")
+    publish("<p>A long placeholder.</p>" * 20)
+    events.record(user, publish(LONG), "saved")
+    publish(CUT)
+    assert search(user, "soon placeholder pilots subscribers")
+
+
+def test_a_feed_that_edits_at_every_fetch_fills_no_copy(user, publish):
+    events.record(user, pk := publish("<p>0 comments</p>"), "saved")
+    for number in range(1, 20):
+        publish(f"<p>{number} comments</p>")
+    assert len(versions_for(user, [pk])[pk]) == 3
+    assert "nothing" in restore(user, io.BytesIO(b"".join(records(user))))
+
+
+def test_a_restore_keeps_a_short_text_beside_the_longer_notice_that_replaced_it(user, publish):
+    events.record(user, publish("<p>A haiku.</p>"), "saved")
+    exported = b"".join(records(user))
+    pk, bob = publish(CUT), User.objects.create_user("bob")
+    subscribe(bob, "https://news.example/f")
+    restore(bob, io.BytesIO(exported))
+    assert [item["summary"]["content"] for item in items(bob, [pk])] == ["<p>A haiku.</p>"]
 
 
 @pytest.mark.parametrize("end", [[CUT, "<p>Gone.</p>"], ["", ""]], ids=["cut", "purged"])
@@ -68,4 +131,4 @@ def test_the_story_that_replaced_a_saved_stub_is_not_lost_either(user, signed_in
         publish(text)
     purge(timezone.now() + timedelta(days=91))
     assert "More soon" in signed_in.get(f"/articles/{pk}/").text
-    assert LONG in signed_in.get(f"/articles/{pk}/?version=later").text and search(user, "pilots")
+    assert LONG in signed_in.get(f"/articles/{pk}/?version=kept1").text and search(user, "pilots")

@@ -51,7 +51,7 @@ def test_a_full_text_subscriber_gets_each_new_articles_page_and_an_edit_keeps_it
     assert site.requests == []
     assert (fetch_due_texts(), fetch_due_texts()) == (1, 0)
     ingest(subscription.feed, rss(item | {"description": "A teaser"}))
-    [hit], content = search(user, '"night 59"'), Copy.objects.get().full_content
+    [hit], content = search(user, '"night 59"'), Copy.objects.get().fetched[0]
     assert (
         previews_of(user, [hit.id])[0].minutes > 1
         and "On night 59" in signed_in.get(f"/articles/{hit.id}/").text
@@ -78,7 +78,10 @@ def test_a_paywall_takes_nothing_away_and_can_be_fetched_again(user, signed_in, 
     assert "On night 59" in fetched(signed_in, tides) and search(user, "cormorants pilots")
     site.publish("/tides", PAYWALL, "text/html")
     page = fetched(signed_in, tides)
-    assert "On night 59" in page and "the earlier text is kept" in page
+    assert "On night 59" in page and "Please subscribe" not in page
+    site.publish("/tides", PAYWALL.replace(b"Please subscribe", b"We use cookies. " * 2000), "text/html")
+    fetched(signed_in, tides)
+    assert search(user, "pilots cookies") and "On night 59" in signed_in.get(tides + "?version=fetched1").text
 
 
 def test_fetched_text_can_be_dropped_from_the_page_from_search_and_from_mutes(user, signed_in, tides):

@@ -240,3 +240,26 @@ def test_a_refresh_asked_for_while_the_clock_was_ahead_is_not_put_off(user, site
     make_due(Feed.objects.all())
     still_clock(days=-3)
     assert refresh().checked == 1
+
+
+@pytest.mark.parametrize("status", [200, 502], ids=["sign-in page", "proxy"])
+def test_fetching_catches_up_after_something_else_answered_for_every_publisher(user, network, run, status):
+    network.follow(user, 3)
+    run(minutes=1)
+    for site in network.sites.values():
+        site.publish("/0", b"<html><body>Accept the terms to go online</body></html>", "text/html", status)
+    run(hours=16, step=30)
+    assert failing() == 3
+    for site in network.sites.values():
+        site.publish("/0", NEWS)
+    run(minutes=3)
+    assert not failing()
+
+
+def test_a_resumed_feed_is_not_taken_for_late(user, network, run):
+    network.follow(user, 1)
+    run(minutes=1)
+    edit(user.subscriptions.get(), paused=True)
+    run(hours=30, step=600)
+    edit(user.subscriptions.get(), paused=False)
+    assert not due.of_reader(user).late

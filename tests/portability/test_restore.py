@@ -177,7 +177,7 @@ def test_an_uploaded_article_is_cleaned(exported, bob):
     }
     load(bob, edited(exported, "article", **hostile))
     body = Body.objects.get(title="Odd title")
-    assert (body.content, Copy.objects.get().full_content, body.enclosures) == ("<p>Part</p>", "Whole", [])
+    assert (body.content, Copy.objects.get().fetched, body.enclosures) == ("<p>Part</p>", ["Whole"], [])
     assert (body.article.link, body.article.image, body.article.published) == ("", "", timezone.now())
 
 

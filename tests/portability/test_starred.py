@@ -58,9 +58,7 @@ def test_old_stars_make_the_first_shelf_personal(user, item):
     assert import_starred(user, data) == "Saved 2 starred articles."
     first = top_cards(user, 1)[0]
     assert first.article.guid == "north-5"
-    assert {"kw:glacier", f"source:{north.pk}"} <= {
-        t["key"] for t in first.why["terms"] if t["value"] > 0
-    }
+    assert {"kw:glacier", f"source:{north.pk}"} <= {t["key"] for t in first.why["terms"] if t["value"] > 0}
     saved = Article.objects.get(link="https://north.example/90")
     assert (saved.title, saved.body.content, saved.published.year) == (
         "A glacier & a moraine",

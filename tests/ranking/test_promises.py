@@ -72,7 +72,7 @@ def test_each_press_of_less_lowers_the_term_and_its_card_and_undo_restores_every
         ]
 
 
-@pytest.mark.parametrize("kind", events.MARKS)
+@pytest.mark.parametrize("kind", ["read", "saved", "liked", "shared", "disliked"])
 def test_every_event_teaches_and_can_be_taken_back(still_clock, user, feeds, kind):
     start = {pk: card.score for pk, card in shelf(user).items()}
     first = next(iter(start))

@@ -1,6 +1,6 @@
 from reader.articles import events
 from reader.ingest.stories import group_stories
-from reader.models import Article, Subscription, User
+from reader.models import Subscription, User
 from reader.ranking.sentences import headline
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.standing import differences, standing

@@ -73,7 +73,7 @@ def test_one_readers_every_action_leaves_anothers_pages_and_export_the_same(stil
         fetch_due_texts()
         group_stories()
         assert everything_shown_to(ada) == before
-    assert bob.user.copies.exclude(full_content="").exists()
+    assert bob.user.copies.exclude(fetched=[]).exists()
 
 
 def test_nor_does_it_change_what_a_purge_leaves(still_clock, db, site):

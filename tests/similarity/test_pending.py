@@ -1,5 +1,6 @@
 """The background task, and what the profile page says of it."""
 
+import json
 import shutil
 from datetime import timedelta
 
@@ -7,13 +8,18 @@ import pytest
 from django.utils import timezone
 
 from reader.articles.events import record
+from reader.ingest.retention import purge
+from reader.ingest.store import ingest
 from reader.models import Article, Feed, Shelf, User
 from reader.models.embeddings import Embedding, Encoder
 from reader.models.versions import revise
+from reader.portability.export import records
 from reader.ranking.shelf import CurrentShelf
 from reader.similarity import model, pending
+from reader.subscriptions.following import subscribe
 from reader.tasks import embed_pending
 from reader.web.views.profile import model_progress
+from tests.site import rss
 
 
 def describe(user):
@@ -45,7 +51,7 @@ def folder(on, settings, tmp_path):
 def test_off_does_nothing(user, ids, django_assert_num_queries):
     with django_assert_num_queries(0):
         embed_pending()
-        assert "is off" in describe(user)
+    assert "is off" in describe(user)
 
 
 def test_the_history_is_read_first_and_then_the_newest(on, user, ids, monkeypatch):
@@ -173,3 +179,15 @@ def test_a_text_with_no_word_that_the_model_knows_gets_zeros(sentence_model):
     assert not sentence_model.embed("", "").any()
     assert not sentence_model.embed("ฝนตกหนักทั่วกรุงเทพ 2", "").any()
     assert sentence_model.embed("Starkregen über Köln", "x" * 10**6).any()
+
+
+def test_an_export_does_not_show_which_purged_articles_another_reader_kept(on, user, ids):
+    subscribe(bob := User.objects.create_user("bob"), (feed := Feed.objects.get()).url)
+    embed_pending()
+    record(user, ids["food"][0], "disliked")
+    record(bob, ids["sport"][0], "saved")
+    for _ in range(2):
+        ingest(feed, rss())
+    purge(timezone.now() + timedelta(days=91))
+    embed_pending()
+    assert [each["id"] for each in map(json.loads, records(user)) if each.get("embedding")] == ids["food"][:1]

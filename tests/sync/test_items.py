@@ -5,12 +5,15 @@ import pytest
 from django.utils import timezone
 
 from reader.articles.events import record
-from reader.models import Article, Event
+from reader.ingest.retention import purge
+from reader.ingest.store import ingest
+from reader.models import Article, Event, User
 from reader.ranking.sentences import headline
 from reader.ranking.shelf import top_cards
-from reader.subscriptions.following import unsubscribe
+from reader.subscriptions.following import edit, subscribe, unsubscribe
 from reader.sync.greader.names import EVERYTHING, ITEM, PICK, PICKS, READ, STARRED, UNREAD
-from tests.reading import follow
+from tests.reading import follow, search
+from tests.site import rss
 
 
 def pk(title):
@@ -148,3 +151,24 @@ def test_a_page_of_contents_takes_a_few_queries(user, api, django_assert_max_num
     api.ids()
     with django_assert_max_num_queries(12):
         assert len(api.get("stream/contents", n=1000).json()["items"]) == 220
+
+
+@pytest.mark.parametrize(("count", "kept"), [(4, 4), (101, 0)])
+def test_what_was_read_offline_outlives_a_purge(user, api, count, kept):
+    feed = follow(user, "north", count)
+    api.post("edit-tag", i=[article.pk for article in feed.articles.all()], a=READ)
+    for _ in range(2):
+        ingest(feed, rss())
+    purge(timezone.now() + timedelta(days=91))
+    assert len(search(user, "story")) == kept
+
+
+def test_what_a_pause_held_back_arrives_when_it_ends(still_clock, user, api):
+    subscription = subscribe(user, "https://north.example/rss")
+    edit(subscription, paused=True)
+    follow(User.objects.create_user("bob"), "north", 1)
+    still_clock(hours=5)
+    synced = int(timezone.now().timestamp())
+    assert api.ids(f"feed/{subscription.feed_id}") == []
+    edit(subscription, paused=False)
+    assert api.ids(f"feed/{subscription.feed_id}", ot=synced) == [pk("north 0")]

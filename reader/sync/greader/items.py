@@ -27,6 +27,7 @@ MOST_CONTENTS = 1000
 
 # Clients save up marks for a minute or two. More reads than this at once are a sweep, and teach nothing.
 FEW = 3
+MORNING = 100  # but up to this many may have been read offline, so their text is kept
 
 BATCH = 1000
 _TAGS = {kind: tag for tag, kinds in names.KINDS.items() for kind in kinds}
@@ -123,6 +124,8 @@ def edit_tag(call: Call) -> None:
     with transaction.atomic():
         for tag in (added - removed) & names.KINDS.keys():
             if len(ids) > FEW:
+                if tag == names.READ and len(ids) <= MORNING:
+                    events.keep(call.user, ids)
                 events.record_all(call.user, ids, "skipped" if tag == names.READ else names.KINDS[tag][0])
                 continue
             for pk in ids:
@@ -162,7 +165,13 @@ def _articles(user: User, ids: set[int]) -> dict[int, Json]:
             tags[article].add(_TAGS[kind])
     texts = versions_for(user, [row["id"] for row in rows])
     for row in rows:
-        row["text"] = next(iter(texts[row["id"]].values()), Version(row["title"]))
+        versions = texts[row["id"]]
+        row["text"] = next(iter(versions.values()), Version(row["title"]))
+        files = [
+            *versions.get("feed", row["text"]).enclosures,
+            *row["text"].enclosures,
+        ]  # they may have moved
+        row["files"] = {each["url"]: each["type"] for each in files}
     return {
         row["id"]: _item(row, sorted(tags[row["id"]]), *places.get(row["feed"], ("", ""))) for row in rows
     }
@@ -175,7 +184,7 @@ def _item(row: Json, tags: list[str], title: str, folder: str) -> Json:
         "canonical": [{"href": row["link"]}],
         "alternate": [{"href": row["link"], "type": "text/html"}],
         "summary": {"content": row["text"].content},
-        "enclosure": [{"href": each["url"], "type": each["type"]} for each in row["text"].enclosures],
+        "enclosure": [{"href": url, "type": kind} for url, kind in row["files"].items()],
         "categories": [names.EVERYTHING, *tags, *([names.LABEL + folder] if folder else [])],
         "origin": {
             "streamId": f"feed/{row['feed']}",

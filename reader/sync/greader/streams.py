@@ -32,7 +32,10 @@ class Selection:
         for name in self.excluded:
             wanted &= ~self._articles_in(name)
         if self.since:
-            wanted &= corpus.arrived_since(self.since)
+            # What was held back during a pause arrived for this reader when it ended.
+            resumed = self.call.user.subscriptions.filter(resumed_at__gte=self.since)
+            held_back = np.isin(corpus.articles["feed"], list(resumed.values_list("feed", flat=True)))
+            wanted &= corpus.arrived_since(self.since) | held_back
         if self.before:
             wanted &= ~corpus.arrived_since(self.before)
         return (
