@@ -2,6 +2,7 @@
 
 import pickle
 import tempfile
+import time
 import zoneinfo
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -67,15 +68,14 @@ class Archive:
                 _require(record.feed_id in self.feeds, f"No feed {record.feed_id} comes before this article.")
                 _require(record.id not in self._article_ids, f"There is already an article {record.id}.")
                 self._article_ids.add(record.id)
-                title = (
-                    record.newer[-1].title
-                    if isinstance(record, WholeArticle) and record.newer
-                    else record.title
-                )
+                title = [record, *getattr(record, "newer", [])][-1].title
                 self.traits[record.feed_id][record.id] = traits(
                     record.guid, record.link, title, record.published, record.fingerprint
                 )
                 pickle.dump(record, self._spool)
+                if len(self._article_ids) % 20 == 0:
+                    # The sanitiser lets go of the interpreter's lock too briefly for a page to get it.
+                    time.sleep(0.0001)
             case EventRecord():
                 _require(
                     record.article in self._article_ids,
