@@ -1,6 +1,7 @@
 """The Celery app. The database records what is due, and a message only wakes a worker."""
 
 import os
+import sys
 
 from celery import Celery, signals
 from django.conf import settings
@@ -10,7 +11,10 @@ from reader.runtime.memory import share_one_heap
 # Without this line first, an installed copy serves pages and silently discards every task.
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reader.settings")
 
+# Celery puts the working folder first on the path, where a stray file would replace a library.
+_path = sys.path.copy()
 app = Celery("whyshelf", task_cls="reader.runtime.worker:Task")
+sys.path[:] = _path
 app.config_from_object("django.conf:settings", namespace="CELERY")
 
 

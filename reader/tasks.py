@@ -37,8 +37,8 @@ def refresh_due() -> None:
     if outcome.left:
         wake(refresh_due)
     if outcome.offline:  # one line, as every feed fails again every two minutes
-        log.warning("The network seems to be down: %s", outcome.failed[-1][1])
-    for feed, error in [] if outcome.offline else outcome.failed:
+        log.warning("The network seems to be down: %s", [*outcome.failed.values()][-1])
+    for feed, error in [] if outcome.offline else outcome.failed.items():
         # Not by its whole address, which may hold a token.
         log.warning("Feed %s at %s failed: %s", feed.pk, urlsplit(feed.url).hostname, error)
     if outcome.checked:

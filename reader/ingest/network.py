@@ -26,11 +26,11 @@ def most_publishers_fail(unanswered: list[Feed]) -> bool:
     return 2 * len(working) < len(_publishers(url for _, url, _ in rows))
 
 
-def common_error(errors: dict[int, str]) -> str:
-    """The very same error, if most of those publishers now have it. `errors` are the newest, by feed."""
+def common_error() -> str:
+    """The very same error, if most of those publishers now have it."""
     rows, having = _worked_lately(), defaultdict(set)
-    for pk, url, error in rows:
-        having[errors.get(pk, error)].add(_publisher(url))
+    for _, url, error in rows:
+        having[error].add(_publisher(url))
     least = max(SEVERAL, len(_publishers(url for _, url, _ in rows)) // 2 + 1)
     return next((error for error, publishers in having.items() if error and len(publishers) >= least), "")
 

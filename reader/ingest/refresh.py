@@ -41,7 +41,7 @@ class Outcome:
     new: int = 0
     edited: int = 0
     left: int = 0  # still due when time ran out
-    failed: list[tuple[Feed, str]] = field(default_factory=list)
+    failed: dict[Feed, str] = field(default_factory=dict)
     offline: bool = False  # the network seems to be down
 
 
@@ -65,7 +65,7 @@ def refresh(
             closing(_Run(lease, children, outcome)) as run,
         ):
             run.fetch_all(time.monotonic() + seconds, progress)
-            run.release_refused()
+            run.reconsider_refused()
             run.release_unanswered()
         outcome.left = len(lease.feeds) - outcome.checked
     group_stories()
@@ -88,7 +88,7 @@ class _Run:
         self.threads = ThreadPoolExecutor(AT_ONCE, "fetch")
         self.busy: dict[Future[Any], _Job] = {}  # by the step that each waits for
         self.unanswered: list[tuple[Feed, str]] = []
-        self.refused: list[tuple[Feed, Refusal]] = []
+        self.refused: list[tuple[Feed, str]] = []  # without being told when to come back
 
     def close(self) -> None:
         self.threads.shutdown(wait=False)
@@ -112,22 +112,18 @@ class _Run:
                 if progress:
                     progress(self.outcome.checked, len(self.lease.feeds))
 
-    def release_refused(self) -> None:
+    def reconsider_refused(self) -> None:
         """A sign-in page or a proxy's error stands in for every publisher, and is no answer from them."""
         if self.refused:
             self.lease.save()
-            common = network.common_error({feed.pk: str(refusal) for feed, refusal in self.refused})
-            for feed, refusal in self.refused:
-                if str(refusal) == common and not visit.is_an_order(refusal):
-                    self.unanswered.append((feed, common))
-                else:
-                    self._fail(feed, refusal)
+            common = network.common_error()
+            self.unanswered += [(feed, error) for feed, error in self.refused if error == common]
 
     def release_unanswered(self) -> None:
         """These come last, as their next check depends on whether other feeds got an answer."""
         if self.unanswered:
             self.outcome.offline = offline = self._offline([feed for feed, _ in self.unanswered])
-            self.outcome.failed += self.unanswered
+            self.outcome.failed |= dict(self.unanswered)
             for feed, error in self.unanswered:
                 self.lease.release(feed, visit.no_answer(feed, error, timezone.now(), offline=offline))
 
@@ -163,7 +159,7 @@ class _Run:
         except NoAnswer as refusal:
             self.unanswered.append((feed, str(refusal)))
         except Refusal as refusal:
-            self.refused.append((feed, refusal))
+            self._fail(feed, refusal)
         except Exception:
             log.exception("Feed %s could not be refreshed", feed.pk)
             self._fail(feed, Refusal("Whyshelf could not store this feed; the log has the details."))
@@ -201,7 +197,9 @@ class _Run:
             _follow_any_move(job, response)
 
     def _fail(self, feed: Feed, refusal: Refusal) -> None:
-        self.outcome.failed.append((feed, str(refusal)))
+        self.outcome.failed[feed] = str(refusal)
+        if not visit.is_an_order(refusal):
+            self.refused.append((feed, str(refusal)))
         self.lease.release(feed, visit.failure(feed, refusal, timezone.now()))
 
 

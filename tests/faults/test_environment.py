@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 from rig.installation import Installation
@@ -28,3 +32,9 @@ def test_a_malformed_variable_gets_one_line_without_its_password(tmp_path, name,
 def test_a_worker_without_redis_says_so(tmp_path):
     with Installation(tmp_path).celery("worker") as worker:
         assert worker.wait(60) == 1 and "needs REDIS_URL" in worker.log.read_text()
+
+
+def test_a_file_in_the_working_folder_is_not_imported(whyshelf, tmp_path):
+    (tmp_path / "trafilatura.py").write_text("raise SystemExit('imported')")
+    command = [Path(sys.executable).with_name("whyshelf"), "shell", "-c", "import reader.celery, trafilatura"]
+    subprocess.run(command, cwd=tmp_path, env=whyshelf.env, check=True)

@@ -1,4 +1,4 @@
-"""Publishers that hang, drip or loop. tests/feeds/test_fetch.py holds each to its deadline."""
+"""Publishers that hang, drip or loop. tests/fetch/test_fetch.py holds each to its deadline."""
 
 import threading
 import time
@@ -46,9 +46,8 @@ def test_they_hold_up_neither_other_feeds_nor_reasons(whyshelf, user, papers):
                 time.sleep(0.1)
             assert ada.less("freshness").ok
             ada.await_reasons()
-            assert (
-                not Feed.objects.filter(url__startswith=slow.base).exclude(error="").exists()
-            )  # still waiting
+            waited_for = Feed.objects.filter(url__startswith=slow.base)
+            assert not waited_for.exclude(error="").exists()
 
             over.set()  # and what had to wait is not forgotten
             eventually(lambda: not Feed.objects.filter(fetched_at=None).exists() and settled())

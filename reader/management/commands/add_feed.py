@@ -22,7 +22,7 @@ class Command(UserCommand):
         subscription = subscribe(user, first.url, folder=options["folder"])
         outcome = refresh(Feed.objects.filter(pk=subscription.feed_id))
         self.stdout.write(printable(f"Subscribed to {first.title}. New articles: {outcome.new}."))
-        for _, error in outcome.failed:
+        for error in outcome.failed.values():
             self.note(f"It could not be fetched, and will be tried again: {error}")
         if others:
             self.note("The page also offers these, which you can add by their addresses:")

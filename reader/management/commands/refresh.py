@@ -26,7 +26,7 @@ class Command(base.Command):
         outcome = refresh(
             feeds.filter(pk__in=Subscription.objects.filter(user__in=users).values("feed")), self.progress
         )
-        for feed, error in outcome.failed:
+        for feed, error in outcome.failed.items():
             self.note(f"{feed.address}: {error}")
         if outcome.offline:
             self.note("The network seems to be down. Feeds that gave no answer are due again in two minutes.")
