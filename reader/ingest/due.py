@@ -7,12 +7,11 @@ import secrets
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple, Self
 
-from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db import connection, transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from reader.fetch.schedule import CLOCK_SLACK, LONGEST_RETRY_AFTER, LONGEST_WAIT
-from reader.ingest import visit
 from reader.models import Feed, Subscription, User, writing
 
 LEASE = timedelta(seconds=30)  # short and often renewed, so that work resumes soon after a crash
@@ -111,31 +110,25 @@ class Condition(NamedTuple):
 
     total: int
     failed: int
-    offline: int  # those of the failed that were last tried while the network was down
+    offline: int  # those of the failed that were tried while the network was down: see `visit.no_answer`
     late: int
-    misdated: int
 
     @property
     def failing(self) -> bool:
         return self.offline > 0 or 2 * self.failed > self.total
 
 
-def of_installation() -> Condition:
-    return _count(wanted(Feed.objects.all()))
-
-
-def of_reader(user: User) -> Condition:
-    followed = Feed.objects.filter(subscriptions__user=user, subscriptions__paused=False)
-    return _count(followed.exclude(next_fetch_at=None))
-
-
-def _count(feeds: QuerySet[Feed]) -> Condition:
-    now = timezone.now()
-    counts = feeds.aggregate(
-        total=Count("pk"),
-        failed=Count("pk", filter=~Q(error="")),
-        offline=Count("pk", filter=visit.TRIED_OFFLINE),
-        late=Count("pk", filter=free(now) & Q(next_fetch_at__lt=now - LATE)),
-        misdated=Count("pk", filter=misdated(now)),
-    )
-    return Condition(**counts)
+def condition(user: User | None = None) -> Condition:
+    """Of one reader's feeds, or of everyone's. Through the ORM, this would double the front page's time."""
+    now, own = timezone.now(), "AND user_id = %s" if user else ""
+    times = [connection.ops.adapt_datetimefield_value(at) for at in (now - LATE, now)]
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""SELECT count(*), count(*) FILTER (WHERE error <> ''),
+                count(*) FILTER (WHERE error <> '' AND failures = 0 AND fetched_at IS NOT NULL),
+                count(*) FILTER (WHERE next_fetch_at < %s AND (leased_until IS NULL OR leased_until < %s))
+            FROM reader_feed WHERE next_fetch_at IS NOT NULL AND id IN (
+                SELECT feed_id FROM reader_subscription WHERE NOT paused {own})""",
+            [*times, user.pk] if user else times,
+        )
+        return Condition(*cursor.fetchone())

@@ -4,7 +4,6 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Q
 
 from reader.errors import Refusal
 from reader.fetch import schedule
@@ -13,8 +12,6 @@ from reader.fetch.discovery import Choice, discover
 from reader.ingest.children import Children
 from reader.ingest.prepare import title_of
 from reader.models import Feed
-
-TRIED_OFFLINE = Q(failures=0, fetched_at__isnull=False) & ~Q(error="")  # as `no_answer` leaves a feed
 
 
 def find_feeds(address: str) -> list[Choice]:

@@ -26,7 +26,7 @@ def environment(**options: Any) -> jinja2.Environment:
         "address": address,
         "buttons_on_cards": [(name, *kind.button) for name, kind in EVENTS.items() if kind.button],
         "favicon": lambda site: "/".join([*site.split("/")[:3], "favicon.ico"]),
-        "fetching": due.of_reader,
+        "fetching": due.condition,
         "get_messages": get_messages,
         "this_page": this_page,
         "proxied": proxied,

@@ -262,4 +262,4 @@ def test_a_resumed_feed_is_not_taken_for_late(user, network, run):
     edit(user.subscriptions.get(), paused=True)
     run(hours=30, step=600)
     edit(user.subscriptions.get(), paused=False)
-    assert not due.of_reader(user).late
+    assert not due.condition(user).late

@@ -8,9 +8,11 @@ from django.contrib.auth.decorators import login_not_required
 from django.core.cache import cache
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, JsonResponse
+from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from reader.ingest import due
+from reader.models import Feed
 
 ROOM = 1_000_000  # bytes; with less, storing one feed may fail
 
@@ -28,8 +30,8 @@ def health(request: HttpRequest) -> JsonResponse:
 
 
 def _feeds() -> str:
-    feeds = due.of_installation()
-    if feeds.misdated:
+    feeds = due.condition()
+    if due.wanted(Feed.objects.filter(due.misdated(timezone.now()))).exists():
         return "clock set back"
     if feeds.late:
         return "late"
