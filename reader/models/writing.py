@@ -11,7 +11,7 @@ from django.db import OperationalError, connection, transaction
 from django.db.models import Model
 
 ROWS, CHARACTERS = 500, 1_000_000  # a portion, which takes about a tenth of a second to write
-LONGEST_RUN = 0.3  # seconds of turns without a pause
+LONGEST_RUN = 0.5  # seconds of turns without a pause
 PAUSE = 0.11  # a writer that waits for SQLite tries again every 0.1 seconds
 PATIENCE_MS = 50
 
