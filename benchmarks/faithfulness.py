@@ -39,7 +39,7 @@ from reader.ranking.cards import cards_of
 from reader.ranking.heuristics import Heuristics
 from reader.ranking.rank import Ranking
 from reader.ranking.reasons import add_reasons
-from reader.ranking.shelf import EXPLAINED_CARDS, CurrentShelf
+from reader.ranking.shelf import STORED_CARDS, CurrentShelf
 
 READERS = 20
 
@@ -102,19 +102,19 @@ def print_qlisten(rankings: list[Ranking]) -> None:
         if (estimator := Estimator.objects.get(user=ranking.snapshot.user)).trusted:
             quick, cards = (
                 QListen.from_bytes(total, estimator.model),
-                cards_of(ranking, ranking.order[:EXPLAINED_CARDS]),
+                cards_of(ranking, ranking.order[:STORED_CARDS]),
             )
             exact, estimated = (
                 cpu_seconds(partial(explained, ranking, cards, kind)) for kind in ("listen", "qlisten")
             )
-            alone = speed_up(quick, ranking.terms.matrix(ranking.order), EXPLAINED_CARDS)
+            alone = speed_up(quick, ranking.terms.matrix(ranking.order), STORED_CARDS)
             rows.append((alone, 1000 * exact, 1000 * estimated))
     agreements = [each.agreement for each in Estimator.objects.exclude(agreement=None)]
     print(f"Q-LISTEN is trusted for {len(rows)} of {len(rankings)} readers.")
     if rows:
         print(f"Agreement on later shelves: mean {np.mean(agreements):.1%}, lowest {min(agreements):.1%}.")
         alone, exact, estimated = np.median(rows, axis=0)
-        print(f"For {EXPLAINED_CARDS} cards it is {alone:.1f}× as fast as LISTEN.")
+        print(f"For {STORED_CARDS} cards it is {alone:.1f}× as fast as LISTEN.")
         print(f"The whole explaining step takes {estimated:.1f} ms instead of {exact:.1f} ms.")
 
 

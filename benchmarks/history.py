@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from reader.models import Adjustment, Article, Event, Mute, User
-from reader.models.versions import changing
+from reader.models.outdating import changing
 
 CHANCES = {"saved": 0.1, "liked": 0.05, "disliked": 0.02}  # for an article that was read
 

@@ -14,7 +14,7 @@ from reader.ingest.store import ingest
 from reader.ingest.stories import group_stories
 from reader.models import Article, Event, Feed, Subscription, User
 from reader.models.embeddings import Embedding
-from reader.models.versions import revise
+from reader.models.outdating import revise
 from reader.similarity.pending import embed_some
 
 FEEDS_EACH, FAVOURITE_FEEDS, FAVOURITE_WORDS = 40, 5, 15

@@ -7,8 +7,8 @@ from django.utils.html import format_html, format_html_join
 from reader.admin.base import Viewer
 from reader.models import Adjustment, Card, Event
 from reader.models.cards import ProfileWeights
+from reader.ranking.card_text import headline, reasons
 from reader.ranking.profile import adjusted, learned
-from reader.ranking.sentences import headline, reasons
 from reader.ranking.shelf import CurrentShelf
 
 SHOWN_WEIGHTS = 150  # from each end

@@ -16,6 +16,7 @@ from reader.text.plain import minutes
 NOTICE = 300  # characters: a paywall's or cookie wall's notice may be this much longer than a short article
 
 _ADDRESS = re.compile(r' (?:src|href)="([^"]*)')
+_SIGNATURE = re.compile(r"(?i)[?&][^?&=]*(?:token|sig|expire|hmac|policy|auth|key|time|updated|amz)[^&]*")
 _WORD = re.compile(r"\w+|[^\w\s.,;:…]")
 
 
@@ -33,15 +34,16 @@ class Version(NamedTuple):
         return "" if self.content.startswith(LEFT_OUT.partition("{")[0]) else text_of(self.content)
 
     def addresses(self) -> Counter[str]:
-        """Without their queries, which often hold a token that changes with each fetch."""
+        """Of its pictures, links and files, without the signatures that change with each fetch."""
         found = [*_ADDRESS.findall(self.content), *(each["url"] for each in self.enclosures)]
-        return Counter(address.partition("?")[0] for address in found)
+        found += [self.image] if self.image and self.image.partition("?")[0] not in self.content else []
+        return Counter(_SIGNATURE.sub("", address) for address in found)
 
     def is_within(self, other: "Version") -> bool:
         """Whether a reader who is given `other` instead loses no words, pictures, links or files."""
-        others = (word[0] for word in _WORD.finditer(other.text))  # `in` uses them up, so order counts
-        own = (word[0] for word in _WORD.finditer(self.text))
-        return self.addresses() <= other.addresses() and all(word in others for word in own)
+        own, others = (self.text, other.text) if self.text else (self.title, f"{other.title} {other.text}")
+        rest = (word[0] for word in _WORD.finditer(others))  # `in` uses them up, so order counts
+        return self.addresses() <= other.addresses() and all(word[0] in rest for word in _WORD.finditer(own))
 
 
 def listed_versions(articles: Collection[int]) -> dict[int, Version]:
@@ -79,7 +81,7 @@ def readable(copy: Copy | None, listed: Version | None) -> dict[str, Version]:
     return found | fetched
 
 
-def keep(successors: dict[int, Version | None]) -> None:
+def copy_before_change(successors: dict[int, Version | None]) -> None:
     """Before these articles are edited or (None) purged, give their text to each reader who has kept them."""
     events = Event.ever.filter(article__in=successors, kind__in=KEEPING_TEXT)
     marks = list(events.values_list("user", "article").annotate(Max("version")).order_by("user", "article"))
@@ -89,17 +91,22 @@ def keep(successors: dict[int, Version | None]) -> None:
     for user, article, mark in marks:
         if article in lost:
             copy = copies.setdefault((user, article), Copy(user_id=user, article_id=article))
-            hold(copy, lost[article], for_good=mark > copy.mark)
-            copy.mark = mark
+            hold(copy, lost[article], for_good=mark > copy.last_event)
+            copy.last_event = mark
     save([indexed(copy, successors[copy.article_id]) for copy in copies.values()])
 
 
 def hold(copy: Copy, version: Version, *, for_good: bool = True) -> bool:
-    """Whether the copy took it. Of those not `for_good` only the longest stays, as some feeds always edit."""
+    """Add a version to the copy, and return whether it was added.
+
+    Of those not `for_good` only the longest is kept, so a feed that edits at every fetch cannot fill it.
+    """
+    if for_good and copy.later:
+        copy.versions, copy.later = [*copy.versions, copy.later], None
     if any(version.is_within(Version(**held)) for held in copy.versions):
         return False
     if for_good:
-        copy.versions, copy.later = [*filter(None, [*copy.versions, copy.later]), version._asdict()], None
+        copy.versions = [*copy.versions, version._asdict()]
     elif not copy.later or len(version.text) > len(Version(**copy.later).text):
         copy.later = version._asdict()
     else:
@@ -122,7 +129,8 @@ def indexed(copy: Copy, listed: Version | None) -> Copy:
     versions = list(readable(copy, listed).values())
     texts = [text_of(version.content) for version in versions]
     copy.title, copy.summary, copy.image = versions[0][:3]
-    copy.text, copy.minutes = " ".join(texts), minutes(texts[0])
+    other_titles = dict.fromkeys(version.title for version in versions if version.title != copy.title)
+    copy.text, copy.minutes = " ".join([*texts, *other_titles]), minutes(texts[0])
     return copy
 
 

@@ -11,7 +11,7 @@ from reader.errors import Refusal
 from reader.kinds import EVENTS, READ
 from reader.models import Article, Card, Event, StoryMember, TextRequest, User
 from reader.models.articles import purged_for
-from reader.models.versions import changing
+from reader.models.outdating import changing
 
 BATCH = 20_000  # ids a query
 
@@ -33,12 +33,17 @@ def record_all(user: User, ids: Sequence[int], kind: str) -> tuple[int, datetime
     return sum(_record(user, articles, kind, at, None) for articles in _visible(user, ids)), at
 
 
-def keep(user: User, ids: Sequence[int]) -> None:
-    """Keep these as if the reader had opened them and taken that back, which teaches nothing."""
+def claim_text(user: User, ids: Sequence[int]) -> None:
+    """Keep their text as if the reader had opened them and taken that back, which teaches nothing."""
     visible = list(Article.objects.visible_to(user).filter(pk__in=ids).values_list("pk", flat=True))
     with changing(user.pk) as version:
         columns = {"user": user, "kind": "read", "withdrawn": timezone.now(), "version": version}
-        Event.ever.bulk_create([Event(article_id=pk, **columns) for pk in visible], ignore_conflicts=True)
+        Event.ever.bulk_create(
+            [Event(article_id=pk, **columns) for pk in visible],
+            update_conflicts=True,
+            update_fields=["version"],
+            unique_fields=["user", "article", "kind"],
+        )
 
 
 def take_back(user: User, article_id: int, kind: str) -> datetime | None:

@@ -113,7 +113,7 @@ class Holdings:
         return dict(zip(feeds.tolist(), counts.tolist(), strict=True))
 
     def newest_first(self, wanted: np.ndarray) -> np.ndarray:
-        """The ids."""
+        """The ids of the wanted articles."""
         rows = self.corpus.newest_first
         return self.corpus.ids[rows[wanted[rows]]]
 
@@ -165,7 +165,7 @@ def page_after(
 def page_of_events(
     user: User, kind: str, after: tuple[datetime, int] | None = None
 ) -> tuple[list[int], tuple[datetime, int] | None]:
-    """The same for the articles with one kind of event, the latest event first."""
+    """A page of the articles with this kind of event, the latest event first, and where the next starts."""
     events = Event.objects.filter(user=user, kind=kind).order_by("-at", "-article_id")
     if after:
         events = events.filter(Q(at__lt=after[0]) | Q(article__lt=after[1]), at__lte=after[0])

@@ -48,7 +48,7 @@ def search(
         rows = sorted(cursor.fetchall(), key=lambda row: ids.index(row[0]))
     marker = Highlighter(phrases)
     return [
-        Hit(pk, marker.mark(title), marker.snippet(body), link, feed_id, at.replace(tzinfo=UTC))
+        Hit(pk, marker.highlight(title), marker.snippet(body), link, feed_id, at.replace(tzinfo=UTC))
         for pk, title, body, link, feed_id, at in rows
     ]
 
@@ -58,7 +58,7 @@ class Highlighter:
         longest_first = sorted(phrases, key=lambda phrase: -len("".join(phrase)))
         self._pattern = re.compile("|".join(map(_pattern, longest_first)))
 
-    def mark(self, text: str) -> SafeString:
+    def highlight(self, text: str) -> SafeString:
         pieces, done = [], 0
         for start, end in self._spans(text):
             pieces += [escape(text[done:start]), "<mark>", escape(text[start:end]), "</mark>"]
@@ -74,7 +74,9 @@ class Highlighter:
             start = text.find(" ", start, first) + 1 or start
         if end < len(text) and (space := text.rfind(" ", max(last, end - 30), end)) > 0:
             end = space
-        return SafeString(("… " if start else "") + self.mark(text[start:end]) + (" …" if text[end:] else ""))
+        return SafeString(
+            ("… " if start else "") + self.highlight(text[start:end]) + (" …" if text[end:] else "")
+        )
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
         folded = fold(text)

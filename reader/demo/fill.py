@@ -12,7 +12,7 @@ from reader.ingest.store import ingest
 from reader.ingest.stories import group_stories
 from reader.models import Article, Feed, User
 from reader.models.feeds import NOT_ON_THE_WEB
-from reader.models.versions import revise
+from reader.models.outdating import revise
 from reader.subscriptions.following import subscribe
 
 READ_AFTER = timedelta(hours=5)

@@ -39,7 +39,7 @@ class LoggedArticle:
 
 @dataclass(frozen=True)
 class Case:
-    """All that a scorer may see. Articles are rows of the log's entries."""
+    """All that a scorer may see. Articles are rows of the log's articles."""
 
     history: History
     candidates: np.ndarray
@@ -48,7 +48,7 @@ class Case:
 
 @dataclass(frozen=True)
 class Log:
-    entries: list[LoggedArticle]
+    articles: list[LoggedArticle]
     cases: list[Case]
     readers: list[str]  # for each case
     clicked: list[np.ndarray]  # for each case, whether each candidate was chosen
@@ -57,7 +57,7 @@ class Log:
 def read_log(folder: Path) -> Log:
     rows: dict[str, int] = {}
 
-    def entry(record: Record) -> LoggedArticle:
+    def article(record: Record) -> LoggedArticle:
         if (key := str(record["id"])) in rows:
             raise ValueError(f"article {key} is listed twice")
         rows[key] = len(rows)
@@ -81,12 +81,12 @@ def read_log(folder: Path) -> Log:
         hours = np.nan_to_num((_seconds(record.get("at")) - published[candidates]) / 3600, nan=np.inf)
         return Case(history, candidates, hours), str(record["user"]), np.isin(candidates, clicked)
 
-    entries = list(_records(folder / "articles.jsonl.gz", entry))
-    published = np.array([entry.published for entry in entries])
+    logged = list(_records(folder / "articles.jsonl.gz", article))
+    published = np.array([article.published for article in logged])
     cases = list(_records(folder / "cases.jsonl.gz", case))
-    if not entries or not cases:
-        raise Refusal(f"The log in {folder} has no {'cases' if entries else 'articles'}.")
-    return Log(entries, *map(list, zip(*cases, strict=True)))
+    if not logged or not cases:
+        raise Refusal(f"The log in {folder} has no {'cases' if logged else 'articles'}.")
+    return Log(logged, *map(list, zip(*cases, strict=True)))
 
 
 def _records(path: Path, parse: Callable[[Record], T]) -> Iterator[T]:

@@ -33,9 +33,9 @@ class Scores(NamedTuple):
 class Replay:
     """Every reader is taken to follow all of the log's articles. `vectors` has the model's for each."""
 
-    def __init__(self, entries: list[LoggedArticle], vectors: np.ndarray | None = None) -> None:
+    def __init__(self, logged: list[LoggedArticle], vectors: np.ndarray | None = None) -> None:
         self.vocabulary = Vocabulary()
-        self.table = self.vocabulary.pack([_features(entry) for entry in entries])
+        self.table = self.vocabulary.pack([_features(article) for article in logged])
         self.counts = np.bincount(self.table.ravel(), minlength=len(self.vocabulary.names))
         self.namespaces = self.vocabulary.namespaces()
         self.places = None if vectors is None else Space.fit(vectors[sample_of(len(vectors))]).place(vectors)
@@ -63,30 +63,30 @@ class Replay:
         return Likeness(likeness.rows[candidates], likeness.values[candidates])
 
 
-def _features(entry: LoggedArticle) -> list[str]:
+def _features(article: LoggedArticle) -> list[str]:
     own = features(
-        title=entry.title,
-        text=entry.summary,
-        link=f"//{entry.outlet}",
-        author=entry.author,
-        categories=[entry.category],
-        language=entry.language,
+        title=article.title,
+        text=article.summary,
+        link=f"//{article.outlet}",
+        author=article.author,
+        categories=[article.category],
+        language=article.language,
         feed_title="",
     )
-    return [f"source:{entry.source}", *own] if entry.source else own
+    return [f"source:{article.source}", *own] if article.source else own
 
 
 class Counting:
     """A feature weighs the sum of its events, and the first six known words count, stop words included."""
 
-    def __init__(self, entries: list[LoggedArticle]) -> None:
+    def __init__(self, logged: list[LoggedArticle]) -> None:
         self.origins = [
-            [(kind, name) for kind, name in (("outlet", entry.outlet), ("source", entry.source)) if name]
-            for entry in entries
+            [(kind, name) for kind, name in (("outlet", article.outlet), ("source", article.source)) if name]
+            for article in logged
         ]
         self.words = [
-            list(dict.fromkeys(re.findall(r"\w\w+", f"{entry.title} {entry.summary}".lower())))
-            for entry in entries
+            list(dict.fromkeys(re.findall(r"\w\w+", f"{article.title} {article.summary}".lower())))
+            for article in logged
         ]
 
     def __call__(self, case: Case) -> np.ndarray:

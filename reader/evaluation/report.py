@@ -68,7 +68,7 @@ def report(log: Log, rankings: Mapping[str, Sequence[np.ndarray]]) -> Iterator[s
     """The lines of a table with a row for each ranking, which has scores for every case."""
     telling = [index for index, clicked in enumerate(log.clicked) if clicked.any() and not clicked.all()]
     readers = [log.readers[index] for index in telling]
-    yield f"Cases: {len(telling):,}. Readers: {len(set(readers)):,}. Articles: {len(log.entries):,}."
+    yield f"Cases: {len(telling):,}. Readers: {len(set(readers)):,}. Articles: {len(log.articles):,}."
     if left_out := len(log.cases) - len(telling):
         yield f"Cases left out, because all or none of their candidates were clicked: {left_out:,}."
     if not telling:

@@ -14,11 +14,11 @@ from explain.scoring.variety import FRONT_PAGE
 from reader.articles.query import EventLog
 from reader.models import User
 from reader.models.cards import Estimator
-from reader.models.versions import changing
+from reader.models.outdating import changing
 from reader.ranking.rank import Ranking
 from reader.ranking.reasons import find_points, laid_out
 from reader.ranking.shelf import CurrentShelf
-from reader.ranking.snapshot import Learned, Snapshot
+from reader.ranking.snapshot import Reusable, Snapshot
 
 TRAINING_SHELVES, TEST_SHELVES = 4, 8
 RUN_SECONDS, READER_SECONDS = 600, 60
@@ -76,10 +76,10 @@ def past_rankings(snapshot: Snapshot, count: int) -> Iterator[Ranking]:
     moments = np.unique(snapshot.lessons["at"])[-LESSONS:]
     if len(moments) < count:
         return
-    corpus, learned = snapshot.corpus, Learned()  # with its own, the replay leaves the live shelf's alone
+    corpus, reusable = snapshot.corpus, Reusable()  # with its own, the replay leaves the live shelf's alone
     for moment in moments[np.linspace(0, len(moments) - 1, count).astype(int)].tolist():
         log = EventLog(snapshot.events[snapshot.events["at"] <= moment])
         known = (corpus.articles["published"] <= moment) | np.isin(corpus.ids, log.rows["article"])
         then = replace(corpus, articles=corpus.articles[known], table=corpus.table[known])
         now = datetime.fromtimestamp(moment, UTC)
-        yield Ranking(replace(snapshot, now=now, corpus=then, log=log, learned=learned))
+        yield Ranking(replace(snapshot, now=now, corpus=then, log=log, reusable=reusable))

@@ -15,8 +15,8 @@ from explain.experiment import assign
 from reader.errors import Refusal
 from reader.models import Event, Subscription, User
 from reader.models.experiments import Experiment, ReasonKind, Sighting, Unit
-from reader.models.versions import outdate
-from reader.ranking.sentences import sort_of_reason
+from reader.models.outdating import outdate
+from reader.ranking.card_text import sort_of_reason
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.standing import standing
 

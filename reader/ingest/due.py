@@ -1,23 +1,21 @@
-"""Which feeds are due, whether fetching keeps up, and the leases that keep two refreshes apart.
+"""Which feeds are due, and the leases that keep two refreshes apart.
 
 A lease only avoids fetching twice. What prevents doubled articles is `store.Overtaken`.
 """
 
 import secrets
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from reader.fetch.schedule import CLOCK_SLACK, LONGEST_RETRY_AFTER, LONGEST_WAIT
-from reader.models import Feed, Subscription, User, writing
+from reader.models import Feed, Subscription, writing
 
 LEASE = timedelta(seconds=30)  # short and often renewed, so that work resumes soon after a crash
 BATCH = timedelta(seconds=1)
-
-LATE = timedelta(minutes=10)
 
 
 def wanted(feeds: QuerySet[Feed]) -> QuerySet[Feed]:
@@ -103,32 +101,3 @@ class Lease:
         self._held_at = timezone.now()
         locked = feeds.order_by("pk").select_for_update(of=["self"], no_key=True).values("pk")
         Feed.objects.filter(pk__in=locked).update(lease=self._token, leased_until=until)
-
-
-class Condition(NamedTuple):
-    """Numbers of feeds."""
-
-    total: int
-    failed: int
-    offline: int  # those of the failed that were tried while the network was down: see `visit.no_answer`
-    late: int
-
-    @property
-    def failing(self) -> bool:
-        return self.offline > 0 or 2 * self.failed > self.total
-
-
-def condition(user: User | None = None) -> Condition:
-    """Of one reader's feeds, or of everyone's. Through the ORM, this would double the front page's time."""
-    now, own = timezone.now(), "AND user_id = %s" if user else ""
-    times = [connection.ops.adapt_datetimefield_value(at) for at in (now - LATE, now)]
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"""SELECT count(*), count(*) FILTER (WHERE error <> ''),
-                count(*) FILTER (WHERE error <> '' AND failures = 0 AND fetched_at IS NOT NULL),
-                count(*) FILTER (WHERE next_fetch_at < %s AND (leased_until IS NULL OR leased_until < %s))
-            FROM reader_feed WHERE next_fetch_at IS NOT NULL AND id IN (
-                SELECT feed_id FROM reader_subscription WHERE NOT paused {own})""",
-            [*times, user.pk] if user else times,
-        )
-        return Condition(*cursor.fetchone())

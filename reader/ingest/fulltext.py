@@ -15,7 +15,7 @@ from reader.fetch.client import fetch
 from reader.fetch.schedule import CLOCK_SLACK
 from reader.ingest.children import MAX_SECONDS, Children
 from reader.models import Article, Copy, Feed, TextRequest, User
-from reader.models.versions import outdate, revise_for
+from reader.models.outdating import outdate, revise_for
 from reader.parse.extract import extract
 
 PAGE_BYTES = 10_000_000

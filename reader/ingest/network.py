@@ -16,18 +16,18 @@ from reader.models import Feed
 
 LATELY = schedule.TRUST_VALIDATORS + 2 * schedule.LONGEST_WAIT  # a working feed is downloaded more often
 TRIES, SECONDS = 2, 10
-SEVERAL = 2  # publishers: one that answers with an error is at fault itself
+SEVERAL = 2  # the fewest publishers that must give the same error before the network is blamed
 
 
 def most_publishers_fail(unanswered: list[Feed]) -> bool:
-    """Of those that worked lately. Then a feed that still answers is probably on the local network."""
+    """Whether most that worked lately now fail. If so, a feed that still answers is probably a local one."""
     failed, rows = {feed.pk for feed in unanswered}, _worked_lately()
     working = _publishers(url for pk, url, error in rows if not error and pk not in failed)
     return 2 * len(working) < len(_publishers(url for _, url, _ in rows))
 
 
 def common_error() -> str:
-    """The very same error, if most of those publishers now have it."""
+    """The error that most of the publishers that worked lately now give, or else nothing."""
     rows, having = _worked_lately(), defaultdict(set)
     for _, url, error in rows:
         having[error].add(_publisher(url))

@@ -113,7 +113,7 @@ class _Run:
                     progress(self.outcome.checked, len(self.lease.feeds))
 
     def reconsider_refused(self) -> None:
-        """A sign-in page or a proxy's error stands in for every publisher, and is no answer from them."""
+        """An error that most publishers give probably comes from a proxy or a sign-in page, not from them."""
         if self.refused:
             self.lease.save()
             common = network.common_error()
@@ -198,7 +198,7 @@ class _Run:
 
     def _fail(self, feed: Feed, refusal: Refusal) -> None:
         self.outcome.failed[feed] = str(refusal)
-        if not visit.is_an_order(refusal):
+        if not visit.says_when_to_retry(refusal):
             self.refused.append((feed, str(refusal)))
         self.lease.release(feed, visit.failure(feed, refusal, timezone.now()))
 

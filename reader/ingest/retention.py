@@ -7,7 +7,7 @@ from django.db.models import Exists, F, OuterRef
 
 from reader.articles import copies
 from reader.models import Article, Body, Copy, Feed, TextRequest
-from reader.models.versions import revise
+from reader.models.outdating import revise
 from reader.models.writing import turn
 from reader.subscriptions.ownership import drop_if_abandoned
 
@@ -34,11 +34,12 @@ def purge(now: datetime) -> int:
 
 def _purge(ids: list[int], revision: int) -> int:
     """The shared text always goes, so that what one reader keeps shows on nobody else's shelf."""
-    copies.keep(dict.fromkeys(ids))
+    copies.copy_before_change(dict.fromkeys(ids))
     Copy.objects.filter(article__in=ids, versions=[]).delete()
     kept = Exists(Copy.objects.filter(article=OuterRef("article"), user=OuterRef("user")))
     TextRequest.objects.filter(~kept, article__in=ids).delete()
     Body.objects.filter(pk__in=ids).delete()
     articles = Article.objects.filter(pk__in=ids)
-    articles.filter(copies=None).update(summary="", image="")  # a new model needs a kept one's summary
+    # An article that someone has a copy of keeps its summary, as a new similarity model must read it again.
+    articles.filter(copies=None).update(summary="", image="")
     return articles.update(purged=True, revision=revision)

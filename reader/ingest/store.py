@@ -9,7 +9,7 @@ from django.utils import timezone
 from reader.articles import copies
 from reader.ingest.prepare import COMPARED, Prepared, Rows, Stored, prepare
 from reader.models import Article, Body, Feed, Subscription, TextRequest, writing
-from reader.models.versions import revise
+from reader.models.outdating import revise
 from reader.models.writing import portions, turn
 
 BATCH = 10_000  # ids a query
@@ -66,9 +66,10 @@ def ingest(
 
 def _write(feed: Feed, columns: dict[str, Any], changes: list[tuple[int, Rows]], now: datetime) -> None:
     """Each change has its article's id, or 0 for a new one."""
+    renamed = not changes and Feed.objects.filter(pk=feed.pk).exclude(title=columns["title"]).exists()
     if not writing.update(Feed, columns, id=feed.pk, revision=feed.revision):  # and so locks it
         raise Overtaken
-    if changes:
+    if changes or renamed:
         feed.revision = revise(feed.pk)
         edited, new = {pk: rows for pk, rows in changes if pk}, [rows for pk, rows in changes if not pk]
         added = dict(zip(_insert(feed, new, now), new, strict=True))
@@ -89,7 +90,7 @@ def _insert(feed: Feed, new: list[Rows], now: datetime) -> list[int]:
 
 def _edit(feed: Feed, edited: dict[int, Rows]) -> None:
     if edited:
-        copies.keep({pk: _version(rows) for pk, rows in edited.items()})
+        copies.copy_before_change({pk: _version(rows) for pk, rows in edited.items()})
     for pk, rows in edited.items():
         if not writing.update(Body, rows.body, article_id=pk):  # purged, and now listed again
             writing.insert(Body, [rows.body | {"article_id": pk}])

@@ -8,7 +8,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 
 from reader.models import Article, Feed, Shelf, StoryMember, Subscription, User, writing
 from reader.models.articles import Epoch, story_for
-from reader.models.versions import revise_for
+from reader.models.outdating import revise_for
 from reader.models.writing import portions, turn
 from reader.text.headlines import ALONE, WINDOW, Headline
 

@@ -60,7 +60,7 @@ def failure(feed: Feed, refusal: Refusal, now: datetime) -> dict[str, Any]:
     }
 
 
-def is_an_order(refusal: Refusal) -> bool:
+def says_when_to_retry(refusal: Refusal) -> bool:
     """Whether the answer says when, or never, to come back."""
     return isinstance(refusal, Declined) and (
         refusal.status in (410, 429) or "Retry-After" in refusal.headers

@@ -10,7 +10,7 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
-        migrations.AlterField(model_name="event", name="kind", field=models.CharField(max_length=10)),
+        migrations.AlterField(model_name="event", name="kind", field=models.CharField(max_length=30)),
         migrations.AddField(model_name="event", name="version", field=models.BigIntegerField(default=0)),
         migrations.RemoveIndex(model_name="event", name="event_arrivals"),
         migrations.AddIndex(
@@ -28,7 +28,7 @@ class Migration(migrations.Migration):
                 ("minutes", models.IntegerField(default=0)),
                 ("versions", models.JSONField(blank=True, default=list)),
                 ("later", models.JSONField(blank=True, null=True)),
-                ("mark", models.BigIntegerField(default=-1)),
+                ("last_event", models.BigIntegerField(default=-1)),
                 ("fetched", models.JSONField(blank=True, default=list)),
                 ("title", models.TextField()),
                 ("summary", models.TextField(blank=True)),

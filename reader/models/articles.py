@@ -3,7 +3,7 @@ from typing import Any, Self
 
 from django.db import models
 from django.db.models import Count, Exists, OuterRef, Q, Subquery
-from django.db.models.functions import Length
+from django.db.models.functions import Coalesce, Length
 
 from reader.kinds import KEEPING_ARTICLE, KEEPING_TEXT
 from reader.models.events import Event
@@ -28,6 +28,11 @@ class ArticleQuerySet(models.QuerySet["Article"]):
         """What was delivered, and whatever the reader has ever acted on."""
         acted = Event.ever.filter(user=user, article=OuterRef("pk"), kind__in=KEEPING_ARTICLE)
         return self.filter(_delivered_to(user) | Exists(acted))
+
+    def titles_for(self, user: User) -> dict[int, str]:
+        """Of the version that the reader is shown."""
+        own = Subquery(Copy.objects.filter(user=user, article=OuterRef("pk")).values("title"))
+        return dict(self.values_list("pk", Coalesce(own, "title")))
 
     def sizes(self) -> dict[int, int]:
         """The characters that an edit or a purge of each may write: its body, and a copy for each keeper."""
@@ -122,7 +127,7 @@ class Copy(models.Model):
     # What the feed gave and has since lost, as in reader.articles.copies.Version. Oldest first.
     versions = models.JSONField(default=list, blank=True)
     later = models.JSONField(null=True, blank=True)  # the longest that came and went since the last mark
-    mark = models.BigIntegerField(default=-1)  # that mark's `Event.version`
+    last_event = models.BigIntegerField(default=-1)  # that mark's `Event.version`
     fetched = models.JSONField(default=list, blank=True)  # clean HTML from the article's page, oldest first
     # The rest is derived from those and the body: `text` from all, and the others from the one that is shown.
     title = models.TextField()

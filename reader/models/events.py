@@ -14,7 +14,7 @@ class InForce(models.Manager["Event"]):
 class Event(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="events", db_index=False)
     article = models.ForeignKey("Article", models.CASCADE, related_name="events")
-    kind = models.CharField(max_length=10)  # see reader.kinds
+    kind = models.CharField(max_length=30)  # see reader.kinds
     at = models.DateTimeField(default=timezone.now)
     teaches = models.BooleanField(default=True)  # not while learning is paused, nor once forgotten
     rank = models.IntegerField(null=True, blank=True)  # the article's place on the shelf at the time

@@ -23,7 +23,7 @@ class Feed(models.Model):
     site = models.TextField(blank=True)
     icon = models.TextField(blank=True)
     language = models.CharField(max_length=35, blank=True)
-    revision = models.BigIntegerField(default=0)  # see reader.models.versions
+    revision = models.BigIntegerField(default=0)  # see reader.models.outdating
     # Set when a redirect changes `url`. The old articles are for those who know the old address.
     moved_from = models.TextField(blank=True, default="")
     ttl = models.IntegerField(default=0)  # minutes for which the feed asks to be cached

@@ -20,7 +20,7 @@ class User(AbstractUser):
 
 
 class Shelf(models.Model):
-    """How far one reader's cards lag behind the truth. See reader.models.versions."""
+    """How far one reader's cards lag behind the truth. See reader.models.outdating."""
 
     user = models.OneToOneField(User, models.CASCADE, primary_key=True)
     version = models.BigIntegerField(default=1)

@@ -26,7 +26,7 @@ from reader.models import (
     StoryMember,
     User,
 )
-from reader.models.versions import changing, revise_for
+from reader.models.outdating import changing, revise_for
 from reader.models.writing import insert, portions, turn
 from reader.parse.html import text_of
 from reader.portability.archive import Archive

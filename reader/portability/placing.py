@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from reader.models import Article, Feed, Subscription, User
-from reader.models.versions import outdate
+from reader.models.outdating import outdate
 from reader.models.writing import turn
 from reader.parse.identity import Traits, pairs, traits
 from reader.portability.records import FollowedFeed, FormerFeed

@@ -14,7 +14,7 @@ from reader.portability.merge import merge
 from reader.portability.records import VERSION, End, Header, Record
 from reader.text import numbers
 
-MAX_LINE_BYTES = 200_000_000  # an article may have four texts, each of five million characters
+MAX_LINE_BYTES = 200_000_000  # room for dozens of versions of an article, each of five million characters
 CUT_SHORT = "The file stops before its end record, so it was cut short; export or copy it again."
 
 _decoder = msgspec.json.Decoder(Record)

@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from django.utils import timezone
 
-from reader.articles.query import load
-from reader.models import User
+from reader.articles.query import Holdings, load
+from reader.models import Shelf, User
 from reader.ranking.rank import Ranking
-from reader.ranking.snapshot import Learned, Snapshot
+from reader.ranking.snapshot import Reusable, Snapshot
 
 READERS = 64
 LIFE = timedelta(minutes=15)  # freshness fades, so even an unchanged shelf is ranked again after this
@@ -23,9 +23,10 @@ def is_fresh(scored_at: datetime | None) -> bool:
 class Cache:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._learned = Learned()
+        self._reusable = Reusable()
         self._snapshot: Snapshot | None = None
         self._ranking: Ranking | None = None
+        self._ahead: tuple[int, Holdings] | None = None  # of a version that has no snapshot yet
 
     def snapshot(self, user: User, version: int, scored_at: datetime | None) -> Snapshot:
         """`version` was read before anything here, so a snapshot may be newer than that but never older."""
@@ -35,12 +36,25 @@ class Cache:
                 return kept
             self._ranking = None  # to free its memory first
             now = scored_at or timezone.now()
-            held = load(user, now, kept)
+            held = load(user, now, self._ahead[1] if self._ahead else kept)
+            self._ahead = None
             adjustments = dict(user.adjustments.order_by("key").values_list("key", "value"))
             self._snapshot = Snapshot(
-                user, held.corpus, held.log, held.feeds, held.mutes, version, now, adjustments, self._learned
+                user, held.corpus, held.log, held.feeds, held.mutes, version, now, adjustments, self._reusable
             )
             return self._snapshot
+
+    def holdings(self, user: User, version: int) -> Holdings:
+        """For lists that must be up to date even while the shelf waits for a refresh to end."""
+        with self._lock:
+            if self._snapshot and self._snapshot.version == version:
+                return self._snapshot
+            if not self._ahead or self._ahead[0] != version:
+                self._ahead = (
+                    version,
+                    load(user, timezone.now(), self._ahead[1] if self._ahead else self._snapshot),
+                )
+            return self._ahead[1]
 
     def ranking(self, snapshot: Snapshot) -> Ranking:
         with self._lock:  # a page and a task often want the same one at once
@@ -53,3 +67,7 @@ class Cache:
 @lru_cache(READERS)
 def cache_of(user_id: int) -> Cache:
     return Cache()
+
+
+def holdings_of(user: User) -> Holdings:
+    return cache_of(user.pk).holdings(user, Shelf.objects.values_list("version", flat=True).get(user=user))

@@ -68,5 +68,5 @@ def lessons_behind(snapshot: Snapshot, keys: list[str], most: int) -> dict[str, 
             if len(found[key]) < most:
                 found[key].setdefault(int(lesson["article"]), verbs[lesson["kind"]])
     ids = {article for articles in found.values() for article in articles}
-    titles = dict(Article.objects.filter(pk__in=ids).values_list("pk", "title"))
+    titles = Article.objects.filter(pk__in=ids).titles_for(snapshot.user)
     return {key: [(verb, pk, titles[pk]) for pk, verb in articles.items()] for key, articles in found.items()}

@@ -8,7 +8,7 @@ from explain.scoring.variety import arrange, best_first
 from reader.kinds import LEAVING, WEIGHTS
 from reader.ranking.snapshot import Snapshot
 
-# Any story that the reader has met in one of these ways is done with. Skipping one feed's copy is not that.
+# Opening, saving or disliking one article hides its whole story. Marking it read does not count here.
 MET = [kind for kind in LEAVING if kind in WEIGHTS]
 PAUSE_WINDOW = 90 * 86400
 

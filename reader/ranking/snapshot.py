@@ -13,7 +13,7 @@ from reader.kinds import WEIGHTS
 from reader.ranking.similar import SimilarArticles
 
 
-class Learned:
+class Reusable:
     """What one snapshot has worked out and the reader's next one can use."""
 
     def __init__(self) -> None:
@@ -33,7 +33,7 @@ class Snapshot(Holdings):
     version: int
     now: datetime
     adjustments: dict[str, float]
-    learned: Learned
+    reusable: Reusable
 
     @cached_property
     def lessons(self) -> np.ndarray:
@@ -50,11 +50,11 @@ class Snapshot(Holdings):
 
     @cached_property
     def likeness(self) -> Likeness | None:
-        return self.learned.similar.likeness(self.corpus, self.history)
+        return self.reusable.similar.likeness(self.corpus, self.history)
 
     @cached_property
     def profile(self) -> Profile:
-        return self.learned.profile(self)
+        return self.reusable.profile(self)
 
     def learned_from(self, history: History) -> Profile:
         corpus = self.corpus

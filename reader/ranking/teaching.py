@@ -10,7 +10,7 @@ from typing import NamedTuple
 from reader.errors import Refusal
 from reader.kinds import LARGEST_FACTOR, innermost, is_key, kind_of
 from reader.models import Adjustment, Event, Mute, User
-from reader.models.versions import changing
+from reader.models.outdating import changing
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.snapshot import Snapshot
 from reader.ranking.wording import Wording

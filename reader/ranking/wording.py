@@ -10,6 +10,7 @@ from explain.scoring.features import OUTLET, SOURCE
 from reader.articles.query import CODES
 from reader.kinds import EVENTS, WEIGHTS, innermost, kind_of
 from reader.models import Article, Feed
+from reader.models.feeds import feed_name
 from reader.ranking.rank import Ranking
 from reader.ranking.snapshot import Snapshot
 from reader.text.numbers import count, place, span
@@ -93,7 +94,7 @@ class Wording:
 
     @cached_property
     def _titles(self) -> dict[int, str]:
-        return dict(Article.objects.filter(pk__in=self._articles).values_list("pk", "title"))
+        return Article.objects.filter(pk__in=self._articles).titles_for(self.snapshot.user)
 
     @cached_property
     def _lessons_by_feature(self) -> dict[str, np.ndarray]:
@@ -113,7 +114,10 @@ class Wording:
     @cached_property
     def _former_feeds(self) -> dict[int, str]:
         left = set(np.unique(self.snapshot.corpus.articles["feed"]).tolist()) - set(self.snapshot.feeds)
-        return dict(Feed.objects.filter(pk__in=left).values_list("pk", "title"))
+        return {
+            pk: feed_name("", *names)
+            for pk, *names in Feed.objects.filter(pk__in=left).values_list("pk", "title", "url")
+        }
 
 
 @dataclass(slots=True)

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from reader.models import Article, Event, Subscription
 from reader.models.embeddings import Embedding, Encoder
-from reader.models.versions import outdate
+from reader.models.outdating import outdate
 from reader.models.writing import turn
 from reader.similarity.model import chosen
 

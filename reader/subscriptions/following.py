@@ -10,7 +10,7 @@ from reader.errors import Refusal
 from reader.fetch.address import tidy, without_credentials
 from reader.models import Feed, Subscription, User
 from reader.models.feeds import NOT_ON_THE_WEB
-from reader.models.versions import changing
+from reader.models.outdating import changing
 from reader.models.writing import turn
 from reader.parse import opml
 from reader.subscriptions.ownership import drop_if_abandoned, feeds_at, is_private

@@ -6,7 +6,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, Q
 
 from reader.models import Adjustment, Feed, Mute, Subscription
-from reader.models.versions import outdate
+from reader.models.outdating import outdate
 from reader.subscriptions.following import make_due
 from reader.subscriptions.ownership import can_give_way
 

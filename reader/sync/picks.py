@@ -8,7 +8,7 @@ from django.utils.html import format_html, format_html_join
 from reader.models import Card, User
 from reader.models.clients import Pick
 from reader.models.writing import unless_busy
-from reader.ranking.sentences import chips, headline
+from reader.ranking.card_text import chips, headline
 from reader.ranking.shelf import top_cards
 
 TITLE = "Top picks"

@@ -11,9 +11,8 @@ from django.http import HttpRequest
 from django.middleware.csrf import get_token
 from django.utils import timezone
 
-from reader.ingest import due
 from reader.kinds import EVENTS, kind_of
-from reader.ranking import sentences
+from reader.ranking import card_text
 from reader.text import numbers
 from reader.text.plain import shorten
 from reader.web.request import packed
@@ -26,11 +25,10 @@ def environment(**options: Any) -> jinja2.Environment:
         "address": address,
         "buttons_on_cards": [(name, *kind.button) for name, kind in EVENTS.items() if kind.button],
         "favicon": lambda site: "/".join([*site.split("/")[:3], "favicon.ico"]),
-        "fetching": due.condition,
         "get_messages": get_messages,
         "this_page": this_page,
         "proxied": proxied,
-        "sentences": sentences,
+        "card_text": card_text,
     }
     env.filters |= {
         "counted": numbers.count,

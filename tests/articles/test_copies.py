@@ -132,3 +132,27 @@ def test_the_story_that_replaced_a_saved_stub_is_not_lost_either(user, signed_in
     purge(timezone.now() + timedelta(days=91))
     assert "More soon" in signed_in.get(f"/articles/{pk}/").text
     assert LONG in signed_in.get(f"/articles/{pk}/?version=kept1").text and search(user, "pilots")
+
+
+def test_a_mark_keeps_the_fuller_version_that_was_shown_though_the_feed_had_gone_back(user, publish):
+    events.record(user, pk := publish("<p>More soon.</p>"), "read")
+    for text in LONG * 10, "<p>More soon.</p>":
+        publish(text)
+    events.record(user, pk, "saved")
+    for text in CUT * 40, "<p>Gone.</p>":
+        publish(text)
+    assert search(user, "pilots")
+
+
+@pytest.mark.parametrize("text", [" ", "<p>More soon.</p>"], ids=["title alone", "stub"])
+def test_a_replaced_title_can_still_be_found(user, publish, text):
+    events.record(user, publish(text, title="Zeppelin lands"), "saved")
+    publish(LONG * 10, title="Removed")
+    assert search(user, "zeppelin")
+
+
+@pytest.mark.parametrize(("name", "kept"), [("v", True), ("token", False)])
+def test_an_address_changes_with_its_query_but_not_with_its_signature(user, publish, name, kept):
+    events.record(user, publish(LONG, audio=f"https://files.example/get?{name}=1"), "saved")
+    publish(LONG, audio=f"https://files.example/get?{name}=2")
+    assert Copy.objects.exists() == kept

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from reader.articles import index
 from reader.articles.events import record
 from reader.models import Article, Body, Feed, Subscription, User
-from reader.models.versions import revise
+from reader.models.outdating import revise
 from reader.subscriptions.following import subscribe, unsubscribe
 from tests.reading import search
 

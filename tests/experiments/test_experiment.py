@@ -11,7 +11,7 @@ from reader.experiments.report import Report
 from reader.experiments.trial import start, stop
 from reader.models import Article, Event, Feed, Subscription, User
 from reader.models.experiments import Experiment, Sighting, Unit
-from reader.ranking.sentences import ON_TRIAL, headline, reasons
+from reader.ranking.card_text import ON_TRIAL, headline, reasons
 from reader.ranking.shelf import top_cards
 from reader.tasks import train_explainers
 

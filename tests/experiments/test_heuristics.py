@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from reader.articles.events import record
 from reader.models import Adjustment, Article
-from reader.models.versions import revise
+from reader.models.outdating import revise
 from reader.ranking.heuristics import Heuristics
 from reader.ranking.shelf import CurrentShelf, top_cards
 from reader.subscriptions.following import subscribe

@@ -11,10 +11,10 @@ from reader.experiments import training
 from reader.experiments.training import past_rankings
 from reader.models import Adjustment, Article, Event, Shelf, User
 from reader.models.cards import Estimator, Points
-from reader.models.versions import outdate
+from reader.models.outdating import outdate
 from reader.ranking.cache import cache_of
+from reader.ranking.card_text import ESTIMATED, headline, reasons
 from reader.ranking.reasons import find_points
-from reader.ranking.sentences import ESTIMATED, headline, reasons
 from reader.ranking.shelf import CurrentShelf, top_cards
 from reader.tasks import retrain_points, train_explainer, train_explainers
 

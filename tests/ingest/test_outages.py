@@ -9,6 +9,7 @@ import pytest
 from django.utils import timezone
 
 from reader.ingest import due
+from reader.ingest.health import condition
 from reader.ingest.refresh import refresh
 from reader.models import Article, Feed, User
 from reader.subscriptions.following import edit, make_due, subscribe
@@ -262,4 +263,4 @@ def test_a_resumed_feed_is_not_taken_for_late(user, network, run):
     edit(user.subscriptions.get(), paused=True)
     run(hours=30, step=600)
     edit(user.subscriptions.get(), paused=False)
-    assert not due.condition(user).late
+    assert not condition(user).late

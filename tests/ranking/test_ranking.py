@@ -1,7 +1,7 @@
 from reader.articles import events
 from reader.ingest.stories import group_stories
 from reader.models import Subscription, User
-from reader.ranking.sentences import headline
+from reader.ranking.card_text import headline
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.standing import differences, standing
 from reader.ranking.teaching import teach

@@ -12,7 +12,7 @@ from reader.ingest.retention import purge
 from reader.ingest.store import ingest
 from reader.models import Article, Feed, Shelf, User
 from reader.models.embeddings import Embedding, Encoder
-from reader.models.versions import revise
+from reader.models.outdating import revise
 from reader.portability.export import records
 from reader.ranking.shelf import CurrentShelf
 from reader.similarity import model, pending

@@ -10,7 +10,7 @@ from reader.articles.corpus import Corpus
 from reader.articles.events import record, take_back
 from reader.models import Article
 from reader.models.embeddings import Embedding
-from reader.models.versions import revise
+from reader.models.outdating import revise
 from reader.ranking import similar
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.similar import SimilarArticles

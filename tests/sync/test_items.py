@@ -7,8 +7,8 @@ from django.utils import timezone
 from reader.articles.events import record
 from reader.ingest.retention import purge
 from reader.ingest.store import ingest
-from reader.models import Article, Event, User
-from reader.ranking.sentences import headline
+from reader.models import Article, Event, Feed, User
+from reader.ranking.card_text import headline
 from reader.ranking.shelf import top_cards
 from reader.subscriptions.following import edit, subscribe, unsubscribe
 from reader.sync.greader.names import EVERYTHING, ITEM, PICK, PICKS, READ, STARRED, UNREAD
@@ -172,3 +172,11 @@ def test_what_a_pause_held_back_arrives_when_it_ends(still_clock, user, api):
     assert api.ids(f"feed/{subscription.feed_id}") == []
     edit(subscription, paused=False)
     assert api.ids(f"feed/{subscription.feed_id}", ot=synced) == [pk("north 0")]
+
+
+def test_a_sync_during_a_refresh_gets_what_has_arrived(user, api):
+    feed = follow(user, "north", 30)
+    top_cards(user, 1)
+    Feed.objects.update(leased_until=timezone.now() + timedelta(seconds=30))
+    ingest(feed, rss({"title": "Zeppelin lands"}))
+    assert pk("Zeppelin lands") in api.ids(f"feed/{feed.pk}")

@@ -4,7 +4,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from reader.models import Feed, Shelf
-from reader.models.versions import revise
+from reader.models.outdating import revise
 from reader.tasks import rank_outdated
 
 

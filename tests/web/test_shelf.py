@@ -1,14 +1,21 @@
 import html
 import re
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
 from reader.articles import events
+from reader.ingest.refresh import refresh
+from reader.ingest.store import ingest
 from reader.ingest.stories import group_stories
-from reader.models import Adjustment, Event
+from reader.models import Adjustment, Event, Feed
+from reader.ranking.shelf import bring_up_to_date
 from reader.ranking.teaching import teach
+from reader.subscriptions.following import subscribe
 from reader.tasks import explain_shelf
 from tests.reading import article, follow, shelf
+from tests.site import rss
 
 HTMX = {"HX-Request": "true"}
 
@@ -122,3 +129,34 @@ def test_the_amount_of_freshness_can_be_undone(signed_in, feeds):
     assert dict(Adjustment.objects.values_list("key", "value")) == {"freshness": 4, "age": 4}
     undo(signed_in, response)
     assert not Adjustment.objects.exists()
+
+
+@pytest.fixture
+def during_a_refresh(user, feeds):
+    """An article has arrived, for which the stored shelf is still waiting."""
+    bring_up_to_date(user)
+    Feed.objects.update(leased_until=timezone.now() + timedelta(seconds=30))
+    ingest(feeds[0], rss({"title": "Zeppelin lands", "pubDate": timezone.now()}))
+
+
+def test_search_finds_a_new_article_and_leaves_why_in_step_with_the_shelf(user, signed_in, during_a_refresh):
+    why = f"/articles/{user.cards.get(rank=1).article_id}/why/"
+    assert "now first" in signed_in.get(why).text
+    assert "lands" in signed_in.get("/search/?q=zeppelin").text
+    assert "now first" in signed_in.get(why).text
+
+
+def test_a_failed_first_fetch_ends_the_wait(user, signed_in, site):
+    subscribe(user, site.publish("/gone", status=404))
+    bring_up_to_date(user)
+    assert "0 done" in signed_in.get("/").text
+    refresh()
+    assert "0 done" not in signed_in.get("/").text
+
+
+def test_a_feeds_new_name_reaches_the_shelf(user, signed_in):
+    feed = subscribe(user, "https://news.example/f").feed
+    for name in "Gazette", "Courier":
+        ingest(feed, rss({"guid": "1", "title": "Tides"}, title=name))
+        bring_up_to_date(user)
+        assert name in signed_in.get("/").text

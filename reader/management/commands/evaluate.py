@@ -32,14 +32,14 @@ class Command(base.Command):
         if scores:
             scores.touch()  # fail now, rather than after minutes of work
         name = model.chosen()
-        replay = Replay(log.entries, self._vectors(name, log.entries) if name else None)
+        replay = Replay(log.articles, self._vectors(name, log.articles) if name else None)
         taste, with_variety = zip(*map(replay, log.cases), strict=True)
         if scores:
             scores.write_bytes(b"".join(msgspec.json.encode(case.tolist()) + b"\n" for case in taste))
         rankings = {
             "Whyshelf": taste,
             "Whyshelf with variety": with_variety,
-            "Counts, as in the lesson": list(map(Counting(log.entries), log.cases)),
+            "Counts, as in the lesson": list(map(Counting(log.articles), log.cases)),
             "Random order": [np.zeros(len(case.candidates)) for case in log.cases],  # ties count as shuffled
         }
         self.stdout.write(f"Similarity model: {name or 'off'}.")
@@ -47,15 +47,15 @@ class Command(base.Command):
         self.stdout.write("A log measures taste, so Whyshelf's own row and --scores leave out the terms that")
         self.stdout.write("depend on the rest of the list: variety and “something different”.")
 
-    def _vectors(self, name: str, entries: list[LoggedArticle]) -> np.ndarray:
+    def _vectors(self, name: str, logged: list[LoggedArticle]) -> np.ndarray:
         self.note(f"Loading {name}…")
         try:
             loaded = model.load(name)
         except Refusal as refusal:
             raise Refusal(f"{refusal} Set WHYSHELF_SIMILARITY_MODEL=off to do without it.") from refusal
-        vectors = np.zeros((len(entries), loaded.width), np.int8)
-        for row, entry in enumerate(entries):
+        vectors = np.zeros((len(logged), loaded.width), np.int8)
+        for row, article in enumerate(logged):
             if row % PROGRESS_EVERY == 0:
-                self.note(f"Read {row:,} of {len(entries):,} articles")
-            vectors[row] = loaded.embed(entry.title, entry.summary)
+                self.note(f"Read {row:,} of {len(logged):,} articles")
+            vectors[row] = loaded.embed(article.title, article.summary)
         return vectors

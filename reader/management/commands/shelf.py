@@ -7,7 +7,7 @@ from reader.articles.previews import previews_of
 from reader.errors import Refusal
 from reader.management.base import UserCommand, printable
 from reader.models import User
-from reader.ranking.sentences import headline
+from reader.ranking.card_text import headline
 from reader.ranking.shelf import top_cards
 
 

@@ -11,11 +11,11 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
+from reader.articles.query import Holdings
 from reader.errors import Refusal
 from reader.models import User
 from reader.models.clients import ClientPassword
-from reader.ranking.shelf import CurrentShelf
-from reader.ranking.snapshot import Snapshot
+from reader.ranking.cache import holdings_of
 from reader.sync.clients import client_with
 from reader.text import plain
 
@@ -33,8 +33,8 @@ class Call:
         return self.client.user
 
     @cached_property
-    def snapshot(self) -> Snapshot:
-        return CurrentShelf(self.user).snapshot
+    def holdings(self) -> Holdings:
+        return holdings_of(self.user)
 
     def all(self, name: str) -> list[str]:
         """Clients differ over what goes in the address and what in the body."""

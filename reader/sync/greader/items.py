@@ -8,6 +8,7 @@ from contextlib import suppress
 import numpy as np
 from django.db import transaction
 from django.db.models import F
+from django.utils import timezone
 
 from reader.articles import events
 from reader.articles.copies import Version, versions_for
@@ -27,7 +28,7 @@ MOST_CONTENTS = 1000
 
 # Clients save up marks for a minute or two. More reads than this at once are a sweep, and teach nothing.
 FEW = 3
-MORNING = 100  # but up to this many may have been read offline, so their text is kept
+MOST_READ_OFFLINE = 100  # but up to this many may have been read offline, so their text is kept
 
 BATCH = 1000
 _TAGS = {kind: tag for tag, kinds in names.KINDS.items() for kind in kinds}
@@ -58,13 +59,13 @@ def unread_count(call: Call) -> Json:
     unread_picks = Selection(call, [names.PICKS, names.UNREAD])
     if unread_picks.has_picks:
         picks.renew(call.user)
-    snapshot = call.snapshot
-    rows = np.flatnonzero(snapshot.unread)[::-1]
+    holdings = call.holdings
+    rows = np.flatnonzero(holdings.unread)[::-1]
     feeds, last, counts = np.unique(
-        snapshot.corpus.articles["feed"][rows], return_index=True, return_counts=True
+        holdings.corpus.articles["feed"][rows], return_index=True, return_counts=True
     )
     arrivals = dict(
-        Article.objects.filter(pk__in=snapshot.corpus.ids[rows[last]].tolist()).values_list(
+        Article.objects.filter(pk__in=holdings.corpus.ids[rows[last]].tolist()).values_list(
             "feed", "first_seen"
         )
     )
@@ -76,9 +77,9 @@ def unread_count(call: Call) -> Json:
         totals[stream] = so_far[0] + count, max(so_far[1], newest)
 
     for feed, count in zip(feeds.tolist(), counts.tolist(), strict=True):
-        folder = snapshot.feeds[feed].folder
+        folder = holdings.feeds[feed].folder
         for stream in [f"feed/{feed}", names.EVERYTHING] + [names.LABEL + folder] * bool(folder):
-            add(stream, count, names.microseconds(arrivals.get(feed, snapshot.now)))
+            add(stream, count, names.microseconds(arrivals.get(feed, timezone.now())))
     if count := len(unread_picks.ids()):
         for stream in names.PICKS, names.EVERYTHING:
             add(stream, count, names.microseconds(call.user.picks.latest("offered").offered))
@@ -124,8 +125,8 @@ def edit_tag(call: Call) -> None:
     with transaction.atomic():
         for tag in (added - removed) & names.KINDS.keys():
             if len(ids) > FEW:
-                if tag == names.READ and len(ids) <= MORNING:
-                    events.keep(call.user, ids)
+                if tag == names.READ and len(ids) <= MOST_READ_OFFLINE:
+                    events.claim_text(call.user, ids)
                 events.record_all(call.user, ids, "skipped" if tag == names.READ else names.KINDS[tag][0])
                 continue
             for pk in ids:
@@ -167,10 +168,8 @@ def _articles(user: User, ids: set[int]) -> dict[int, Json]:
     for row in rows:
         versions = texts[row["id"]]
         row["text"] = next(iter(versions.values()), Version(row["title"]))
-        files = [
-            *versions.get("feed", row["text"]).enclosures,
-            *row["text"].enclosures,
-        ]  # they may have moved
+        # Also give the files that the feed names now, as the kept addresses may no longer work.
+        files = [*versions.get("feed", row["text"]).enclosures, *row["text"].enclosures]
         row["files"] = {each["url"]: each["type"] for each in files}
     return {
         row["id"]: _item(row, sorted(tags[row["id"]]), *places.get(row["feed"], ("", ""))) for row in rows

@@ -27,7 +27,7 @@ class Selection:
 
     def items(self) -> tuple[np.ndarray, np.ndarray]:
         """The ids of all the reader's items, picks and then newest first, and whether each is selected."""
-        corpus, picks = self.call.snapshot.corpus, self._picks()
+        corpus, picks = self.call.holdings.corpus, self._picks()
         wanted = np.logical_and.reduce([self._articles_in(name) for name in self.included])
         for name in self.excluded:
             wanted &= ~self._articles_in(name)
@@ -48,34 +48,34 @@ class Selection:
         return ids[wanted]
 
     def _articles_in(self, name: str) -> np.ndarray:
-        snapshot = self.call.snapshot
+        holdings = self.call.holdings
         if name == names.EVERYTHING:
-            return snapshot.corpus.followed
+            return holdings.corpus.followed
         if name == names.UNREAD:
-            return snapshot.unread
+            return holdings.unread
         if name in names.KINDS:
-            marked = snapshot.marked(*names.KINDS[name])
-            return marked & snapshot.corpus.followed if name == names.READ else marked
+            marked = holdings.marked(*names.KINDS[name])
+            return marked & holdings.corpus.followed if name == names.READ else marked
         if folder := names.folder(name):
-            return snapshot.within(Scope(folder))
+            return holdings.within(Scope(folder))
         if (
             name.startswith("feed/")
             and name != names.PICKS
             and (found := names.subscription(self.call.user, name))
         ):
-            return snapshot.within(Scope(feed=found.feed_id))
-        return np.zeros(len(snapshot.corpus.ids), bool)
+            return holdings.within(Scope(feed=found.feed_id))
+        return np.zeros(len(holdings.corpus.ids), bool)
 
     def _picks(self) -> dict[int, bool]:
         if not self.call.client.wants_picks:
             return {}
-        snapshot, picks = (
-            self.call.snapshot,
+        holdings, picks = (
+            self.call.holdings,
             self.call.user.picks.order_by(F("dropped").desc(nulls_first=True), "rank"),
         )
         rows = list(picks.values_list("article", "offered", "dropped"))
-        known = snapshot.corpus.rows([row[0] for row in rows])
-        unread = dict(zip(snapshot.corpus.ids[known].tolist(), snapshot.unread[known].tolist(), strict=True))
+        known = holdings.corpus.rows([row[0] for row in rows])
+        unread = dict(zip(holdings.corpus.ids[known].tolist(), holdings.unread[known].tolist(), strict=True))
         return {
             names.PICK + pk: self._admits(
                 {names.PICKS, names.EVERYTHING, names.UNREAD if unread[pk] and not dropped else names.READ}

@@ -12,6 +12,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from reader.ingest import due
+from reader.ingest.health import condition
 from reader.models import Feed
 
 ROOM = 1_000_000  # bytes; with less, storing one feed may fail
@@ -30,7 +31,7 @@ def health(request: HttpRequest) -> JsonResponse:
 
 
 def _feeds() -> str:
-    feeds = due.condition()
+    feeds = condition()
     if due.wanted(Feed.objects.filter(due.misdated(timezone.now()))).exists():
         return "clock set back"
     if feeds.late:

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 from reader.articles.previews import previews_of
 from reader.articles.query import Scope, page_of_events
 from reader.articles.search import search
+from reader.ranking.cache import holdings_of
 from reader.ranking.shelf import CurrentShelf
 from reader.subscriptions.following import folders_of
 from reader.web.jinja import address
@@ -71,18 +72,18 @@ def _moment(value: str) -> datetime | None:
 def search_results(request: Request) -> HttpResponse:
     query, start = text(request.GET, "q"), number(request.GET, "start") or 0
     feed, saved, unread = number(request.GET, "feed"), "saved" in request.GET, "unread" in request.GET
-    snapshot = CurrentShelf(request.user, wait_for_refresh=False).snapshot
-    wanted = snapshot.within(Scope(feed=feed)) if feed else np.ones(len(snapshot.corpus.ids), bool)
+    holdings = holdings_of(request.user)
+    wanted = holdings.within(Scope(feed=feed)) if feed else np.ones(len(holdings.corpus.ids), bool)
     if saved:
-        wanted &= snapshot.marked("saved")
+        wanted &= holdings.marked("saved")
     if unread:
-        wanted &= ~snapshot.read
-    hits = search(snapshot, query, wanted, offset=start, limit=HITS + 1)
+        wanted &= ~holdings.read  # also in feeds that the reader has left
+    hits = search(holdings, query, wanted, offset=start, limit=HITS + 1)
     context = {
         "q": query,
         "filters": {"feed": feed, "saved": int(saved), "unread": int(unread)},
         "hits": hits[:HITS],
         "next": len(hits) > HITS and start + HITS,
-        "feeds": {pk: followed.title for pk, followed in snapshot.feeds.items()},
+        "feeds": {pk: followed.title for pk, followed in holdings.feeds.items()},
     }
     return render(request, "search.html", context)

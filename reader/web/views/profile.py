@@ -120,7 +120,7 @@ def model_progress(snapshot: Snapshot) -> str:
         if encoder and encoder.due_at > timezone.now():
             return f"The similarity model, {name}, is downloading."
         return f"The similarity model, {name}, will be downloaded in the background once there are articles."
-    read, total = snapshot.learned.similar.count_embedded(snapshot.corpus), snapshot.corpus.followed.sum()
+    read, total = snapshot.reusable.similar.count_embedded(snapshot.corpus), snapshot.corpus.followed.sum()
     if read < total:
         return f"The similarity model has read {read:,} of your {total:,} articles so far."
     return f"The similarity model, {name}, is ready and has read all your articles."

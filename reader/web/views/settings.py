@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 from reader.errors import Refusal
 from reader.models import User
 from reader.models.clients import ClientPassword
-from reader.models.versions import changing
+from reader.models.outdating import changing
 from reader.portability.export import records
 from reader.portability.restore import restore as restore_file
 from reader.portability.starred import import_starred

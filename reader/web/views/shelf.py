@@ -12,7 +12,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from reader.articles.previews import previews_of
 from reader.articles.query import Scope
-from reader.models import Card, Subscription
+from reader.ingest.health import condition
+from reader.models import Card
 from reader.ranking.cache import LIFE
 from reader.ranking.shelf import CurrentShelf, page_of
 from reader.ranking.teaching import teach
@@ -37,17 +38,18 @@ def shelf(request: Request) -> HttpResponse:
 
 def draw(request: Request, current: CurrentShelf, query: QueryDict) -> HttpResponse:
     scope, seen = scope_of(query), ids(query, "seen")
+    feeds = condition(current.user)
     # Whatever changes these cards changes the version. The forms, with their CSRF token, are drawn outside.
-    drawn_from = (current.user.pk, current.version, current.scored_at, scope, seen)
+    drawn_from = (current.user.pk, current.version, current.scored_at, scope, seen, feeds.unfetched)
     key = blake2b(repr(drawn_from).encode()).hexdigest()
     cards = cache.get(key) if current.stored else None
     if cards is None:
-        cards = _cards(current, scope, seen)
+        cards = _cards(current, scope, seen, feeds.unfetched)
         if current.stored:
             cache.set(key, cards, LIFE.total_seconds())
     here = f"/?{query.urlencode()}".removesuffix("?")
     if cards:
-        return render(request, "shelf.html", {"cards": cards, "here": here})
+        return render(request, "shelf.html", {"cards": cards, "feeds": feeds, "here": here})
     return render(request, "add_feed.html", {"starters": STARTERS, "first": True, "here": here})
 
 
@@ -70,12 +72,11 @@ def reasons(request: Request) -> HttpResponse:
     return render(request, "parts/reasons.html", context)
 
 
-def _cards(current: CurrentShelf, scope: Scope, seen: list[int]) -> str:
+def _cards(current: CurrentShelf, scope: Scope, seen: list[int], unfetched: int) -> str:
     """Empty for a reader who follows nothing."""
     user, title = current.user, scope_title(current.user, scope)
     page = page_of(current, scope, seen=set(seen))
-    followed = Subscription.objects.filter(user=user)
-    if not page.cards and not followed.exists():
+    if not page.cards and not user.subscriptions.exists():
         return ""
     shown = [card.article_id for card in page.cards]
     previews = previews_of(user, shown + [other for card in page.cards for other in card.others])
@@ -90,9 +91,7 @@ def _cards(current: CurrentShelf, scope: Scope, seen: list[int]) -> str:
         "title": title,
         "folders": folders_of(user),
         "version": current.version,
-        "unfetched": followed.filter(
-            paused=False, feed__fetched_at=None, feed__next_fetch_at__isnull=False
-        ).count(),
+        "unfetched": unfetched,
     }
     return render_to_string("parts/shelf.html", context)
 
