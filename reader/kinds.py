@@ -32,6 +32,7 @@ class TermKind:
 
 
 _FEATURES = {
+    "subject": TermKind("words", feature=True, articles="about {t.name}"),
     "kw": TermKind("words", feature=True, articles="about “{t.name}”"),
     "phrase": TermKind("words", feature=True, articles="with “{t.name}”"),
     "topic": TermKind("words", feature=True, articles="filed under “{t.name}”", chip="#{t.short_name}"),

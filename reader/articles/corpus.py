@@ -19,7 +19,15 @@ from reader.models.articles import Epoch, purged_for, story_for
 
 BATCH = 2000
 ROW = np.dtype(
-    [("id", "i8"), ("feed", "i8"), ("published", "i8"), ("story", "i8"), ("purged", "?"), ("dated", "?")]
+    [
+        ("id", "i8"),
+        ("feed", "i8"),
+        ("published", "i8"),
+        ("story", "i8"),
+        ("kin", "i8"),
+        ("purged", "?"),
+        ("dated", "?"),
+    ]
 )
 
 
@@ -129,13 +137,17 @@ class Corpus:
         dated: LessThan = LessThan(F("published"), F("first_seen"))
         found = (
             articles.annotate(bare=purged_for(self.user))
-            .values_list("id", "feed", Epoch("published"), story_for(self.user), "bare", dated, "features")
+            .values_list(
+                "id", "feed", Epoch("published"), story_for(self.user), "bare", dated, "subject", "features"
+            )
             .iterator()
         )
         while batch := list(islice(found, BATCH)):
             yield (
-                np.array([(*row[:3], row[3] or 0, *row[4:6]) for row in batch], ROW),
-                self.vocabulary.pack(
-                    [f"source:{row[1]}\n{row[6]}".rstrip("\n").split("\n") for row in batch]
-                ),
+                np.array([(*row[:3], row[3] or 0, 0, *row[4:6]) for row in batch], ROW),
+                self.vocabulary.pack([_features(row[1], *row[6:]) for row in batch]),
             )
+
+
+def _features(feed: int, subject: str, stored: str) -> list[str]:
+    return [f"source:{feed}", *([f"subject:{subject}"] if subject else []), *filter(None, stored.split("\n"))]

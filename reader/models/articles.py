@@ -85,6 +85,7 @@ class Article(models.Model):
     image = models.TextField(blank=True)
     minutes = models.IntegerField(default=0)
     features = models.TextField()  # one a line, as in reader.text.features
+    subject = models.TextField(blank=True)  # its name, once the similarity model is sure of one
     published = models.DateTimeField()
     first_seen = models.DateTimeField()
     unlisted_at = models.DateTimeField(null=True, blank=True)  # since when the feed's file has left it out

@@ -12,6 +12,7 @@ from typing import Self
 from django.conf import settings
 from django.utils import timezone
 
+from explain.scoring.features import SLOTS
 from reader.errors import Refusal
 from reader.fetch.address import origin
 from reader.kinds import EVENTS, LARGEST_FACTOR, LONGEST_KEY, is_key, kind_of
@@ -35,7 +36,7 @@ from reader.portability.records import (
 from reader.text.features import KEYWORDS, TOPICS
 from reader.text.plain import line, name, printable
 
-MOST_FEATURES = Counter(outlet=1, author=1, topic=TOPICS, kw=KEYWORDS)
+MOST_FEATURES = Counter(outlet=1, author=SLOTS["author"], topic=TOPICS, kw=KEYWORDS)
 EARLIEST, LATEST = datetime(1000, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)  # in any time zone
 
 
@@ -146,7 +147,7 @@ def _check_article(article: PurgedArticle, now: datetime) -> None:
     if Counter(kind if rest else "" for kind, _, rest in parts) - MOST_FEATURES:
         allowed = ", ".join(f"{most} {namespace}:" for namespace, most in MOST_FEATURES.items())
         raise Refusal(f"An article's features can be up to {allowed} and nothing else.")
-    article.features = list(features.values())
+    article.features, article.subject = list(features.values()), line(article.subject, 80)
 
     for kind in article.withdrawn:
         _check_kind(kind)

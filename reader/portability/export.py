@@ -31,7 +31,7 @@ from reader.similarity import vectors
 BATCH = 500
 _COLUMNS = (
     *("id", "feed_id", "title", "link", "published", "first_seen", "author"),
-    *("minutes", "features", "guid", "digest", "fingerprint"),
+    *("minutes", "features", "subject", "guid", "digest", "fingerprint"),
 )
 
 

@@ -118,6 +118,7 @@ class _Merge:
             "summary": text.summary,
             "image": text.image,
             "features": "\n".join(record.features),
+            "subject": record.subject,
             "unlisted_at": None if record.listed else record.first_seen,
             "purged": not whole,
         }

@@ -51,6 +51,7 @@ class PurgedArticle(Struct, tag="purged_article", kw_only=True):
     author: str = ""
     minutes: Count = 0
     features: list[str] = []
+    subject: str = ""
     story: int | None = None
     guid: str = ""
     digest: Hash = 0

@@ -5,9 +5,9 @@ from itertools import chain
 
 import numpy as np
 
-SLOTS = {"outlet": 1, "source": 1, "author": 1, "topic": 3, "kw": 24}
+SLOTS = {"outlet": 1, "source": 1, "subject": 1, "author": 3, "topic": 3, "kw": 24}
 NAMESPACES = list(SLOTS)
-OUTLET, SOURCE, AUTHOR, TOPIC, KEYWORD = range(len(SLOTS))  # the first three are also their columns
+OUTLET, SOURCE, SUBJECT, AUTHOR, TOPIC, KEYWORD = range(len(SLOTS))  # the first three are also their columns
 _SIZES = np.array(list(SLOTS.values()))
 _STARTS = np.cumsum(_SIZES) - _SIZES
 BLOCK = 1024

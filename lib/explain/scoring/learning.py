@@ -8,9 +8,9 @@ import numpy as np
 from explain.scoring.features import KEYWORD, KEYWORDS, SOURCE, WIDTH
 
 EVIDENCE_HALF_LIFE_DAYS = 90
-# By namespace: outlet, source, author, topic, keyword. Keywords count for less beside similar articles.
-SCALES = np.array([1, 0.5, 0.5, 0.25, 0.75])
-SCALES_WITH_SIMILAR = np.array([1, 0.5, 0.5, 0.25, 0.5])
+# By namespace: outlet, source, subject, author, topic, keyword. Keywords count for less beside similar ones.
+SCALES = np.array([1, 0.5, 0.5, 0.5, 0.25, 0.75])
+SCALES_WITH_SIMILAR = np.array([1, 0.5, 0.5, 0.5, 0.25, 0.5])
 # Passing over a word counts against it only if this many articles have it, and only beyond this lift.
 COMMON, IGNORED_LIFT = 10, 0.25
 

@@ -1,0 +1,15 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("reader", "0005_copy_search"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="article",
+            name="subject",
+            field=models.TextField(blank=True),
+        ),
+    ]
