@@ -26,10 +26,9 @@ django.setup()
 # ruff: noqa: E402
 from django.core.management import call_command
 from django.test import override_settings
-from qlisten import speed_up
-from rankings import cpu_seconds
-from real_shelves import readers_of
 
+from benchmarks.qlisten import speed_up
+from benchmarks.real_shelves import readers_of
 from explain import Listen, QListen, total
 from explain.scoring.variety import FRONT_PAGE
 from reader.experiments.training import train
@@ -40,6 +39,7 @@ from reader.ranking.heuristics import Heuristics
 from reader.ranking.rank import Ranking
 from reader.ranking.reasons import add_reasons
 from reader.ranking.shelf import STORED_CARDS, CurrentShelf
+from rig.rankings import cpu_seconds
 
 READERS = 20
 

@@ -8,11 +8,11 @@ import tracemalloc
 
 import numpy as np
 import rankings
-from rankings import cpu_seconds
-from resorting import by_resorting
 
 from explain import Listen
 from explain.scorers import Scorer
+from rig.rankings import cpu_seconds
+from rig.resorting import by_resorting
 
 CARDS, POINTS = 500, 20
 

@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 import rankings
-from rankings import cpu_seconds
 
 from explain import Listen, QListen
+from rig.rankings import cpu_seconds
 
 TRAINING, PAPER_TRAINING, UNSEEN = 30, 500, 100
 
