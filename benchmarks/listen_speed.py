@@ -7,10 +7,10 @@ import importlib.util
 import tracemalloc
 
 import numpy as np
-import rankings
 
 from explain import Listen
 from explain.scorers import Scorer
+from rig import rankings
 from rig.rankings import cpu_seconds
 from rig.resorting import by_resorting
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import rankings
 
 from explain import Listen, QListen
+from rig import rankings
 from rig.rankings import cpu_seconds
 
 TRAINING, PAPER_TRAINING, UNSEEN = 30, 500, 100
