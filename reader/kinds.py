@@ -22,54 +22,72 @@ class TermKind:
     # Any other term differs from card to card, and a press scales it.
     feature: bool = False
     penalty: bool = False  # it is below zero, so "less" makes it larger
+    cause: str = "about"  # terms that share one are explained together
+    counted: bool = False  # "less" halves the front-page cards that have it, as it does for a feature
     label: str = "{t.basis}"
-    reason: str = "{lower}"  # after "because", from its `label`, or the same in `lower` case
+    # Its clause in a card's sentence, from its label in `lower` case or its cause's `name`.
+    # Its button is on the words in brackets, or else on that name.
+    reason: str = "{lower}"
     chip: str = "{t.short_name}"
     articles: str = ""  # after "articles", for those that have it
     fewer: str = ""  # what "less" gives fewer of, if not those articles or "less weight"
-    button: str = "Less like this"
+    button: str = "Less like this"  # none if it cannot be adjusted
     colour: Literal["taste", "publisher", "time", "likeness", "special"] = "taste"
 
 
 _FEATURES = {
     "subject": TermKind("words", feature=True, articles="about {t.name}"),
     "kw": TermKind("words", feature=True, articles="about “{t.name}”"),
-    "phrase": TermKind("words", feature=True, articles="with “{t.name}”"),
+    "phrase": TermKind("words", feature=True, cause="phrase", articles="with “{t.name}”"),
     "topic": TermKind("words", feature=True, articles="filed under “{t.name}”", chip="#{t.short_name}"),
-    "outlet": TermKind("words", feature=True, articles="from {t.name}", colour="publisher"),
+    "outlet": TermKind("words", feature=True, cause="outlet", articles="from {t.name}", colour="publisher"),
     "source": TermKind(
-        "feed", feature=True, articles="in {t.name}", chip="via {t.short_name}", colour="publisher"
+        "feed", feature=True, cause="feed", articles="in {t.name}", chip="via {t.short_name}", colour="publisher"
     ),
     "author": TermKind(
-        "words", feature=True, articles="by {t.name}", chip="by {t.short_name}", colour="publisher"
+        "words", feature=True, cause="author", articles="by {t.name}", chip="by {t.short_name}", colour="publisher"
     ),
 }
 TERMS = _FEATURES | {
     "freshness": TermKind(
-        name="freshness", label="{t.published} {t.age} ago", reason="it was {lower}", colour="time"
+        name="freshness", cause="freshness", label="{t.published} {t.age} ago", reason="it is recent", colour="time"
     ),
-    "age": TermKind(name="age", penalty=True, label="No longer news, after {t.age}", fewer="old articles"),
+    "age": TermKind(name="age", cause="age", penalty=True, label="No longer news, after {t.age}", fewer="old articles"),
     "rare": TermKind(
         name="feeds that rarely post",
         label="{t.feed} rarely posts ({t.pace})",
-        reason="{label}",
+        cause="rare",
+        counted=True,
+        reason="its feed [rarely posts]",
         chip="rarely posts",
         colour="special",
     ),
-    "variety": TermKind(name="variety", label="Lowered for variety: {t.crowding}", button="Less variety"),
+    "variety": TermKind(name="variety", cause="variety", label="Lowered for variety: {t.crowding}", button="Less variety"),
+    "repeat": TermKind(
+        name="near repeats", cause="repeat", penalty=True, label="A card above tells much the same", fewer="near repeats"
+    ),
+    "lowered": TermKind(
+        name="your press on this card", cause="lowered", penalty=True, label="You asked for less like this one", button=""
+    ),
     "different": TermKind(
+        cause="different",
+        counted=True,
         name="something different",
         label="Something different, from a feed that you seldom open",
-        reason="it is {lower}",
+        reason="it is [something different], from a feed that you seldom open",
         colour="special",
     ),
     "similar": TermKind(
         "article",
+        counted=True,
         label="Like “{t.name}”, which you {t.verb}{t.faint}",
         reason="it is {lower}",
         chip="like “{t.short_name}”",
         articles="like “{t.name}”",
         colour="likeness",
+    ),
+    "taste": TermKind(
+        name="your reading as a whole", label="Close to your reading as a whole", colour="likeness"
     ),
     "unlike": TermKind(
         "article",
@@ -80,17 +98,20 @@ TERMS = _FEATURES | {
     ),
     "related": TermKind(
         "keyword",
+        counted=True,
         label="“{t.name}” appears alongside subjects that you read",
         chip="related: {t.short_name}",
         colour="likeness",
     ),
     "pin": TermKind(
         "feature",
+        cause="pin",
         label="You made articles {t.articles} must-reads",
         chip="must-read: {t.short_name}",
         colour="special",
     ),
 }
+CAUSES = [*dict.fromkeys(kind.cause for kind in TERMS.values()), "keyword"]  # see reader.ranking.causes
 
 _WORDS, _ID = r"(?!\s)[^\x00-\x1f\ud800-\udfff]+", "[1-9][0-9]{0,17}"
 _GRAMMAR = {
@@ -126,6 +147,7 @@ class EventKind:
     leaves_shelf: bool = False
     keeps_text: bool = False  # through edits and purges, for good
     keeps_article: bool = True  # within the reader's reach after they leave its feed
+    whole_story: bool = False  # or another telling would take its card
     replaces: tuple[str, ...] = ()  # the kinds that it contradicts
     button: tuple[str, str] | None = None  # on every card, before and after it is pressed
 
@@ -152,7 +174,7 @@ EVENTS = {
         weight=-4,
         leaves_shelf=True,
         replaces=("liked",),
-        button=("Dislike", "Disliked"),
+        button=("Not interested", "Not interested"),
     ),
     "shared": EventKind(
         "shared it", "No longer shared.", weight=3, keeps_text=True, button=("Share", "Shared")
@@ -172,8 +194,10 @@ EVENTS = {
         is_read=True,
         leaves_shelf=True,
         keeps_article=False,
+        whole_story=True,
         button=("Mark read", "Read"),
     ),
+    "lowered": EventKind("lowered it", "It is back in its place.", keeps_article=False, whole_story=True),
     "separated": EventKind("separated it", "It is part of its story again."),
 }
 

@@ -1,6 +1,7 @@
 // What htmx cannot say in attributes. Every form works without this file.
 
 const NOTICE_SECONDS = 30;
+const READING_SECONDS = 5;
 export const on = (name, act) => document.addEventListener(name, act, true);
 const cards = () => [...document.querySelectorAll("article.card")];
 const here = () => location.pathname + location.search;
@@ -33,13 +34,14 @@ on("submit", (event) => {
   mark(event.submitter, event.submitter.value);
 });
 
-// A press on a card says which card, so that the answer can say where it went.
+// A press on a card says which cards have been on the screen, so that they stay where they are.
 let pressed = { index: -1 };
 on("htmx:configRequest", ({ detail }) => {
   const button = detail.triggeringEvent?.submitter;
   if (!button || button.id === "undo") return;
   const card = button.closest("article.card");
-  if (card) detail.parameters.article = card.dataset.id;
+  const seen = cards().filter((each) => each.getBoundingClientRect().top < innerHeight);
+  if (card) detail.parameters.staying = seen.map((each) => Number(each.dataset.id).toString(36)).join("-");
   pressed = { index: cards().indexOf(card), why: button.closest(".why > div")?.id, pageDone: !!button.closest(".pager") };
 });
 
@@ -98,5 +100,18 @@ on("error", ({ target }) => target.matches?.("img") && (target.hidden = true));
 for (const image of document.images) image.hidden = image.complete && !image.naturalWidth && !!image.currentSrc;
 
 for (const field of document.querySelectorAll('input[name="time_zone"]')) field.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
-document.querySelectorAll("article.reading").forEach(markRead);
+
+// Opening an article takes it off the shelf, but teaches only after some seconds in view, or on following its link.
+const reading = document.querySelector("article.reading");
+if (reading) {
+  let seconds = 0;
+  mark(reading, `${reading.dataset.id} read glance`);
+  const clock = setInterval(() => {
+    if (document.hidden || ++seconds < READING_SECONDS) return;
+    clearInterval(clock);
+    if (document.querySelector('article.reading .read[aria-pressed="true"]')) markRead(document.querySelector("article.reading"));
+  }, 1000);
+  for (const name of ["click", "auxclick"]) on(name, ({ target }) => target.closest("a.original, .text a") && markRead(target.closest("article")));
+  on("play", ({ target }) => markRead(target.closest("article")));
+}
 fadeNotice();

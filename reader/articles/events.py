@@ -16,21 +16,20 @@ from reader.models.outdating import changing
 BATCH = 20_000  # ids a query
 
 
-def record(user: User, article_id: int, kind: str, at: datetime | None = None) -> None:
-    """Marking an article read marks its whole story, so that no other telling takes its card."""
+def record(user: User, article_id: int, kind: str, at: datetime | None = None, *, teaches: bool = True) -> None:
     _require(user, article_id)
     rank = Card.objects.filter(user=user, article=article_id).values_list("rank", flat=True).first()
-    if kind == "skipped":
+    if EVENTS[kind].whole_story:
         record_all(user, _story_of(user, article_id), kind)
     else:
-        _record(user, Article.objects.filter(pk=article_id), kind, at or timezone.now(), rank)
+        _record(user, Article.objects.filter(pk=article_id), kind, at or timezone.now(), rank, teaches)
 
 
 @transaction.atomic
 def record_all(user: User, ids: Sequence[int], kind: str) -> tuple[int, datetime]:
     """Articles that the reader cannot see are passed over. Returns how many lacked it, and its time."""
     at = timezone.now()
-    return sum(_record(user, articles, kind, at, None) for articles in _visible(user, ids)), at
+    return sum(_record(user, articles, kind, at, None, True) for articles in _visible(user, ids)), at
 
 
 def claim_text(user: User, ids: Sequence[int]) -> None:
@@ -50,9 +49,9 @@ def take_back(user: User, article_id: int, kind: str) -> datetime | None:
     """Returns the time by which `put_back` knows it, or None if there was nothing to take back."""
     _require(user, article_id)
     wanted, at = Q(article=article_id, kind__in=_alike(kind)), timezone.now()
-    if kind in READ:  # and the rest of its story, if the same press marked that read
-        skip = Event.objects.filter(user=user, article=article_id, kind="skipped")
-        wanted |= Q(article__in=_story_of(user, article_id), kind="skipped", at__in=skip.values("at"))
+    for shared in [each for each in _alike(kind) if EVENTS[each].whole_story]:  # if the same press made them
+        own = Event.objects.filter(user=user, article=article_id, kind=shared)
+        wanted |= Q(article__in=_story_of(user, article_id), kind=shared, at__in=own.values("at"))
     return at if _withdraw(user, wanted, at) else None
 
 
@@ -77,10 +76,13 @@ def put_back(user: User, at: str) -> int:
         return events.update(withdrawn=None, version=version)
 
 
-def _record(user: User, articles: QuerySet[Article], kind: str, at: datetime, rank: int | None) -> int:
+def _record(user: User, articles: QuerySet[Article], kind: str, at: datetime, rank: int | None, teaches: bool) -> int:
+    teaches = teaches and user.learning
     had = Event.objects.filter(
         user=user, article=OuterRef("pk"), kind__in=READ if kind == "skipped" else [kind]
     )
+    if teaches and kind == "read":  # reading replaces a glance
+        had = had.filter(teaches=True)
     if not (lacking := articles.exclude(Exists(had))).exists():
         return 0
     with changing(user.pk) as version, connection.cursor() as cursor:
@@ -95,12 +97,13 @@ def _record(user: User, articles: QuerySet[Article], kind: str, at: datetime, ra
             "INSERT INTO reader_event (article_id, user_id, kind, at, teaches, rank, version)"
             f" SELECT id, %s, %s, %s, %s, CAST(%s AS integer), %s FROM ({chosen}) chosen WHERE true"
             " ON CONFLICT (user_id, article_id, kind) DO UPDATE SET withdrawn = NULL, at = excluded.at,"
-            " teaches = excluded.teaches, rank = excluded.rank, version = excluded.version",
+            " teaches = excluded.teaches, rank = coalesce(excluded.rank, reader_event.rank),"
+            " version = excluded.version",
             [
                 user.pk,
                 kind,
                 connection.ops.adapt_datetimefield_value(at),
-                user.learning,
+                teaches,
                 rank,
                 version,
                 *parameters,

@@ -12,7 +12,7 @@ from reader.models import Article, Copy, Event, Subscription, User
 from reader.models.feeds import feed_name
 
 BATCH = 5000  # below SQLite's limit on parameters
-_COLUMNS = ("id", "title", "link", "summary", "image", "author", "minutes", "published", "feed", "purged")
+_COLUMNS = ("id", "title", "link", "summary", "image", "author", "minutes", "published", "feed", "purged", "subject")
 _OWN = ("title", "summary", "image", "minutes")  # these follow the version that the reader is shown
 
 
@@ -28,6 +28,7 @@ class Preview:
     published: datetime
     feed_id: int
     purged: bool
+    subject: str
     feed: str  # the reader's name for it
     outlet: str
     events: set[str]  # the kinds of the reader's; either way of being read counts as both

@@ -60,7 +60,7 @@ class Replay:
             Neighbours.find(placed, history).likeness(history),
             rows.searchsorted(case.candidates),
         )
-        return Likeness(likeness.rows[candidates], likeness.values[candidates])
+        return Likeness(*(array[candidates] for array in vars(likeness).values()))
 
 
 def _features(article: LoggedArticle) -> list[str]:

@@ -9,6 +9,8 @@ from itertools import islice
 import numpy as np
 from django.db.models import F
 
+from reader.kinds import CAUSES
+from reader.ranking.causes import Causes
 from explain import Listen, QListen, total
 from explain.scoring.variety import FRONT_PAGE
 from reader.articles.query import EventLog
@@ -16,7 +18,7 @@ from reader.models import User
 from reader.models.cards import Estimator
 from reader.models.outdating import changing
 from reader.ranking.rank import Ranking
-from reader.ranking.reasons import find_points, laid_out
+from reader.ranking.reasons import find_points
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.snapshot import Reusable, Snapshot
 
@@ -39,11 +41,11 @@ def train_all() -> None:
 def train(user: User) -> None:
     if not len((ranking := CurrentShelf(user).ranking).order):
         return
-    points, headings = find_points(ranking), ranking.terms.headings()
-    estimator = Estimator(user=user, headings=headings, version=points.version)
-    shelves = _replayed(ranking.snapshot, headings)
+    points = find_points(ranking)
+    estimator = Estimator(user=user, headings=CAUSES, version=points.version)
+    shelves = _replayed(ranking.snapshot)
     if earlier := list(islice(shelves, TRAINING_SHELVES)):
-        quick = QListen.fit(Listen(total, points.of(headings)), earlier)
+        quick = QListen.fit(Listen(total, points.of(CAUSES)), earlier)
         estimator.model = quick.to_bytes()
         tests = [(quick.agreement([shelf], _favourable), min(len(shelf), FRONT_PAGE)) for shelf in shelves]
         if tests:
@@ -54,14 +56,14 @@ def train(user: User) -> None:
         estimator.save()
 
 
-def _replayed(snapshot: Snapshot, headings: list[str]) -> Iterator[np.ndarray]:
+def _replayed(snapshot: Snapshot) -> Iterator[np.ndarray]:
     """One at a time, since a large shelf takes tens of MB, and for only as long as there is time."""
     deadline = time.monotonic() + READER_SECONDS
     for ranking in past_rankings(snapshot, TRAINING_SHELVES + TEST_SHELVES):
         if time.monotonic() >= deadline:
             return
-        if len(ranking.order) > 1 and (terms := laid_out(ranking.terms, headings)):
-            yield terms.matrix(ranking.order)
+        if len(ranking.order) > 1:
+            yield Causes(ranking, ranking.order).matrix()
 
 
 def _favourable(terms: np.ndarray) -> np.ndarray:

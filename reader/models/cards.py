@@ -38,7 +38,7 @@ class Points(models.Model):
     """LISTEN's points of interest."""
 
     user = models.OneToOneField(User, models.CASCADE, primary_key=True)
-    by_column = models.JSONField()  # {"kw 2": [0.0, 0.31, …], …}
+    by_column = models.JSONField()  # {"about": [0.0, 0.31, …], …}
     version = models.BigIntegerField()  # of the shelf that they were found on
 
     class Meta:

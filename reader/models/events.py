@@ -16,7 +16,7 @@ class Event(models.Model):
     article = models.ForeignKey("Article", models.CASCADE, related_name="events")
     kind = models.CharField(max_length=30)  # see reader.kinds
     at = models.DateTimeField(default=timezone.now)
-    teaches = models.BooleanField(default=True)  # not while learning is paused, nor once forgotten
+    teaches = models.BooleanField(default=True)  # not for a glance, while paused, or once forgotten
     rank = models.IntegerField(null=True, blank=True)  # the article's place on the shelf at the time
     # An event that is taken back stays on record, so that its article stays the reader's and Undo can work.
     withdrawn = models.DateTimeField(null=True, blank=True)

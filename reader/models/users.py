@@ -27,6 +27,7 @@ class Shelf(models.Model):
     urgent_version = models.BigIntegerField(default=1)  # the last that cannot wait for a refresh to end
     explained_version = models.BigIntegerField(default=0)  # of the stored cards
     scored_at = models.DateTimeField(null=True)
+    expires_at = models.DateTimeField(null=True)  # sooner than usual if a mute ends
 
     def __str__(self) -> str:
         return f"Shelf {self.pk}, version {self.version}"

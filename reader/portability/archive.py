@@ -112,8 +112,9 @@ def check(record: Record, now: datetime) -> None:
             record.at = _between(record.at, now)
         case AdjustmentRecord():
             _check_key(record.key)
-            if not kind_of(record.key).feature and not 0 <= record.value <= LARGEST_FACTOR:
-                raise Refusal(f"The value for {record.key} must be from 0 to {LARGEST_FACTOR}.")
+            least = -LARGEST_FACTOR if kind_of(record.key).counted else 0
+            if not kind_of(record.key).feature and not least <= record.value <= LARGEST_FACTOR:
+                raise Refusal(f"The value for {record.key} must be from {least} to {LARGEST_FACTOR}.")
         case MuteRecord():
             _check_key(record.key)
             if not kind_of(record.key).feature:

@@ -206,4 +206,4 @@ def _add_feed(archive: Archive, url: str, found: list[_Found], user: User) -> No
             )
         )
         for kind in "saved", "skipped":  # so that it is not unread, yet teaches only once
-            archive.add(EventRecord(number, kind, at, user.learning))
+            archive.add(EventRecord(number, kind, at))

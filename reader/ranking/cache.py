@@ -12,12 +12,11 @@ from reader.ranking.rank import Ranking
 from reader.ranking.snapshot import Reusable, Snapshot
 
 READERS = 64
-LIFE = timedelta(minutes=15)  # freshness fades, so even an unchanged shelf is ranked again after this
 
 
-def is_fresh(scored_at: datetime | None) -> bool:
+def is_fresh(scored_at: datetime | None, expires_at: datetime | None) -> bool:
     """Not if it lies ahead, as the clock has then been set back."""
-    return bool(scored_at and timedelta() <= timezone.now() - scored_at < LIFE)
+    return bool(scored_at and expires_at and scored_at <= timezone.now() < expires_at)
 
 
 class Cache:
@@ -32,7 +31,7 @@ class Cache:
         """`version` was read before anything here, so a snapshot may be newer than that but never older."""
         with self._lock:
             kept = self._snapshot
-            if kept and kept.version == version and scored_at in (None, kept.now) and is_fresh(kept.now):
+            if kept and kept.version == version and scored_at in (None, kept.now) and is_fresh(kept.now, kept.expires_at):
                 return kept
             self._ranking = None  # to free its memory first
             now = scored_at or timezone.now()

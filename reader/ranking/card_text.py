@@ -1,73 +1,48 @@
 """What a card says about its own place, read from its `why`."""
 
-from typing import Any
+import re
+from typing import Any, NamedTuple
 
 from reader.kinds import kind_of
 from reader.models import Card
 from reader.models.experiments import ReasonKind
-from reader.text.numbers import count, place
 
-CHIPS = 3
-NOTICEABLE = 0.02
+WORTH_SAYING = 0.15  # of the first reason's value, for a later one
 ESTIMATED = "(Estimated.)"
 ON_TRIAL = "(This server is comparing two kinds of reason.)"
+NO_REASON = "No single reason holds it here."
 
 Term = dict[str, Any]
 
-
-def chips(card: Card) -> list[Term]:
-    """The largest terms in the card's favour, then freshness. Reasons that arrive later do not move them."""
-    terms = card.why["terms"]
-    favourable = [term for term in terms if term["value"] >= NOTICEABLE and term["key"] != "freshness"]
-    # Titles make long chips, so only the most similar article gets one.
-    for term in [term for term in favourable if kind_of(term["key"]).of == "article"][1:]:
-        favourable.remove(term)
-    fresh = [
-        term
-        for term in terms
-        if term["key"] == "freshness" and (term["value"] >= NOTICEABLE or not favourable)
-    ]
-    return favourable[:CHIPS] + fresh
+_COUNTED = re.compile(r"(you \w+) ([\d,]+) articles? ")
 
 
-def widest(cards: list[Card]) -> float:
-    """The largest sum of favourable terms: the length of a full bar."""
-    return max((sum(max(term["value"], 0) for term in card.why["terms"]) for card in cards), default=0)
+class Part(NamedTuple):
+    """Some of a sentence. With a key, it is the name of a reason, and has that reason's button."""
 
-
-def bar(card: Card, full: float) -> list[tuple[str, float, float]]:
-    """The colour, left edge and width of each favourable term's part of the bar, in per cent."""
-    parts: list[tuple[str, float, float]] = []
-    left = 0.0
-    for term in card.why["terms"]:
-        if term["value"] >= NOTICEABLE:
-            width = 100 * term["value"] / full
-            parts.append((kind_of(term["key"]).colour, round(left, 1), round(width, 1)))
-            left += width
-    return parts
+    text: str
+    key: str = ""
 
 
 def reasons(card: Card) -> list[Term]:
-    """The terms that the listwise explainer chose, each with its importance."""
-    if _heuristic(card):
-        return []
-    terms = {term["key"]: term for term in card.why["terms"]}
-    return [terms[reason["key"]] | reason for reason in (card.why["listwise"] or {}).get("reasons", [])]
+    """The causes that the listwise explainer chose. Until it has, the largest stand in."""
+    causes = {cause["key"]: cause for cause in card.why["causes"] if cause["key"] and cause["value"] > 0}
+    if not card.why["listwise"]:
+        return list(causes.values())[:3]
+    return [causes[reason["key"]] | reason for reason in card.why["listwise"]["reasons"]]
 
 
-def other_reasons(card: Card) -> list[str]:
-    """Those after the headline's, in a few words. Titles are left to the breakdown."""
-    others = reasons(card)[1:]
-    similar = sum(kind_of(term["key"]).of == "article" for term in others)
-    named = [term["name"] for term in others if kind_of(term["key"]).of != "article"]
-    return [*named, count(similar, "similar article")] if similar else named
+def parts(card: Card) -> list[Part]:
+    """The card's one sentence, such as: You saved 3 articles about Space and 2 in Slashdot."""
+    said = [Part(_heuristic(card))] if _heuristic(card) else _account(card)
+    if not _heuristic(card) and (card.why["listwise"] or {}).get("explainer") == ReasonKind.QLISTEN:
+        said.append(Part(f" {ESTIMATED}"))
+    # A sync client or a terminal shows no notice, so the first card also tells of an experiment.
+    return [*said, Part(f" {ON_TRIAL}")] if card.rank == 1 and "experiment" in card.why else said
 
 
 def headline(card: Card) -> str:
-    """For example: Third because you saved 3 articles about “telescope”: without that, 11th."""
-    sentence = _heuristic(card) or _account(card)
-    # A sync client or a terminal shows no notice, so the first card also tells of an experiment.
-    return f"{sentence} {ON_TRIAL}" if card.rank == 1 and "experiment" in card.why else sentence
+    return "".join(part.text for part in parts(card))
 
 
 def sort_of_reason(card: Card) -> str:
@@ -83,23 +58,33 @@ def _heuristic(card: Card) -> str:
     return card.why.get("experiment", {}).get("sentence", "")
 
 
-def _account(card: Card) -> str:
-    estimated = card.why["listwise"] and card.why["listwise"]["explainer"] == ReasonKind.QLISTEN
-    return f"{_because(card)} {ESTIMATED}" if estimated else _because(card)
+def _account(card: Card) -> list[Part]:
+    if not (found := reasons(card)):
+        return [Part(NO_REASON)]
+    first, *later = found
+    # Freshness is in every card, so it is said only where it leads.
+    later = [r for r in later if r["key"] != "freshness" and r["value"] >= WORTH_SAYING * first["value"]]
+    said: list[Part] = []
+    doing = None
+    for number, reason in enumerate([first, *later]):
+        before, name, after = _clause(card, reason)
+        counted, joint = _COUNTED.match(before), ", " if number < len(later) else ", and "
+        if counted and counted[1] == doing:  # "you saved" need not be said twice
+            before, joint = f"{counted[2]} {before[counted.end() :]}", ", " if number < len(later) else " and "
+        doing = counted and counted[1]
+        before = joint + before if number else before[:1].upper() + before[1:]
+        said += [Part(before), Part(name, reason["key"]), Part(after)]
+    return [part for part in [*said, Part(".")] if part.text]
 
 
-def _because(card: Card) -> str:
-    here = place(card.rank).capitalize()
-    favourable = [term for term in card.why["terms"] if term["value"] > 0]
-    # Until the listwise reasons arrive, the largest term stands in: what is said of it is just as true.
-    term = next(iter(reasons(card) if card.why["listwise"] else favourable), None)
-    if term is None:
-        return f"{here}, and no single reason holds it there."
-    if term["rank_without"] <= card.rank:
-        return f"{here}, partly because {_clause(term)}, though that alone does not decide its place."
-    return f"{here} because {_clause(term)}: without that, {place(term['rank_without'])}."
-
-
-def _clause(term: Term) -> str:
-    label = term["label"]
-    return kind_of(term["key"]).reason.format(label=label, lower=label[0].lower() + label[1:])
+def _clause(card: Card, reason: Term) -> tuple[str, str, str]:
+    """What comes before the words that are its button, those words, and what comes after."""
+    kind = kind_of(reason["key"])
+    label = next(term["label"] for term in card.why["terms"] if term["key"] == reason["key"])
+    clause = kind.reason.format(name=reason["name"], lower=label[0].lower() + label[1:])
+    if "[" in kind.reason:
+        before, _, rest = clause.partition("[")
+        name, _, after = rest.rpartition("]")
+        return before, name, after
+    before, name, after = clause.rpartition(reason["name"])
+    return (before, name, after) if name else (clause, "", "")

@@ -5,25 +5,27 @@ from typing import Any
 
 import numpy as np
 
+from reader.ranking.causes import Causes
 from reader.models import Card
 from reader.ranking.rank import Ranking
 from reader.ranking.wording import Wording
 
 
 def cards_of(ranking: Ranking, rows: np.ndarray) -> list[Card]:
-    """An article that is no candidate gets the rank that its score would earn."""
+    """The rows are candidates."""
     snapshot = ranking.snapshot
-    values, scores = ranking.terms.matrix(rows), ranking.scores[rows, None]
+    causes = Causes(ranking, rows)
+    values, scores = causes.values, ranking.scores[rows, None]
     names = ranking.terms.names(rows)
     without = ranking.ranks_at(rows, scores - values).tolist()
-    ranks = np.where(ranking.ranks[rows], ranking.ranks[rows], ranking.ranks_at(rows, scores)[:, 0]).tolist()
+    ranks = ranking.ranks[rows].tolist()
     largest_first = np.argsort(-np.abs(values), axis=1, kind="stable").tolist()
     wording = Wording(snapshot, {name for row in names for name in row})
     scored_at = snapshot.now.isoformat().replace("+00:00", "Z")
     others = _others(ranking, rows)
 
     def term(row: int, name: str, value: float, rank_without: int) -> dict[str, Any]:
-        key, label = name.lower(), wording.label_on(ranking, row, name, value)
+        key, label = name.lower(), wording.label_on(ranking, row, name)
         term = {
             "key": key,
             "name": wording.chip(name),
@@ -35,18 +37,19 @@ def cards_of(ranking: Ranking, rows: np.ndarray) -> list[Card]:
 
     cards = []
     for n, (row, cells) in enumerate(zip(rows.tolist(), values.tolist(), strict=True)):
-        terms = [
-            term(row, names[n][column], cells[column], without[n][column])
+        terms = {
+            column: term(row, names[n][column], cells[column], without[n][column])
             for column in largest_first[n]
             if cells[column] or names[n][column] == "freshness"
-        ]
+        }
+        why = {"scored_at": scored_at, "terms": list(terms.values()), "causes": causes.describe(n, terms, wording)}
         cards.append(
             Card(
                 user_id=snapshot.user.pk,
                 article_id=int(snapshot.corpus.ids[row]),
                 rank=ranks[n],
                 score=float(scores[n, 0]),
-                why={"scored_at": scored_at, "terms": terms, "listwise": None},
+                why=why | {"listwise": None},
                 others=others[row],
             )
         )

@@ -7,7 +7,7 @@ import numpy as np
 from django.db.models import Count
 from django.utils import timezone
 
-from explain.scoring.features import KEYWORD
+from explain.scoring.features import KEYWORD, SUBJECT
 from explain.scoring.learning import History
 from explain.scoring.variety import FRONT_PAGE
 from reader.articles.query import CODES
@@ -34,6 +34,13 @@ def opened_by_feed(snapshot: Snapshot) -> list[tuple[str, int]]:
     return [(wording.name(f"source:{feed}"), n) for feed, n in Counter(feeds.tolist()).most_common(ROWS)]
 
 
+def opened_by_subject(snapshot: Snapshot) -> list[tuple[str, int]]:
+    corpus = snapshot.corpus
+    subjects = corpus.table[corpus.rows(_opened(snapshot)["article"]), SUBJECT]
+    most = Counter(subjects[subjects != 0].tolist()).most_common(ROWS)
+    return [(corpus.vocabulary.names[subject].partition(":")[2], opened) for subject, opened in most]
+
+
 def never_opened(snapshot: Snapshot) -> list[tuple[int, str, int]]:
     """Feeds from which nothing was ever opened, saved, liked or shared, the busiest first."""
     feeds = snapshot.corpus.articles["feed"]
@@ -46,7 +53,7 @@ def never_opened(snapshot: Snapshot) -> list[tuple[int, str, int]]:
 
 
 def moved_interests(snapshot: Snapshot) -> list[tuple[str, float]]:
-    """The keywords whose learned weight has risen most and fallen most over the period."""
+    """The subjects and keywords whose learned weight has risen most and fallen most over the period."""
     history, corpus = snapshot.history, snapshot.corpus
     earlier = history.days > DAYS
     then = History(history.rows[earlier], history.weights[earlier], history.days[earlier] - DAYS)
@@ -54,7 +61,7 @@ def moved_interests(snapshot: Snapshot) -> list[tuple[str, float]]:
     now, before = snapshot.profile.weights, snapshot.learned_from(then).weights
     # One article's words all move alike, which says little: an interest takes two.
     repeated = np.bincount(corpus.table[np.unique(history.rows)].ravel(), minlength=len(now)) > 1
-    change = np.where((namespaces == KEYWORD) & repeated, now - before, 0)
+    change = np.where(np.isin(namespaces, [SUBJECT, KEYWORD]) & repeated, now - before, 0)
     moved = np.flatnonzero(np.abs(change) > 0.05)
     moved = moved[np.argsort(-change[moved], kind="stable")]
     shown = [*moved[change[moved] > 0][:ROWS], *moved[change[moved] < 0][-ROWS // 2 :]]

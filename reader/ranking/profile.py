@@ -4,11 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explain.scoring.features import NAMESPACES
+from reader.ranking.causes import one_publication
+from reader.text.keywords import is_telling
+from explain.scoring.features import KEYWORDS, NAMESPACES, OUTLET, SOURCE, SUBJECT
 from reader.kinds import EVENTS, kind_of
 from reader.models import Article
 from reader.ranking.snapshot import Snapshot
 from reader.ranking.wording import Wording
+
+OFFERED_KEYWORDS = 3
 
 
 @dataclass(frozen=True)
@@ -30,8 +34,8 @@ def learned(
         features = features[vocabulary.namespaces()[features] == NAMESPACES.index(kind)]
     if query := query.strip().lower():
         feeds = {snapshot.corpus.feature(f"source:{pk}"): feed.title for pk, feed in snapshot.feeds.items()}
-        subjects = (feeds.get(f) or vocabulary.names[f].partition(":")[2] for f in features.tolist())
-        features = features[np.fromiter((query in subject.lower() for subject in subjects), bool)]
+        names = (feeds.get(f) or vocabulary.names[f].partition(":")[2] for f in features.tolist())
+        features = features[np.fromiter((query in name.lower() for name in names), bool)]
     lines = []
     order = np.argsort(weights[features] if against else -weights[features], kind="stable")
     for feature in features[order[start : start + size]]:
@@ -49,6 +53,8 @@ def adjusted(snapshot: Snapshot) -> list[Line]:
     def label(key: str, value: float) -> str:
         if kind_of(key).feature or (key.startswith("pin:") and value == 1):
             return wording.label(key)
+        if value < 0:
+            return "Counts against"
         return f"Counts {value:.3g} times as much as usual" if value else "Does not count"
 
     return [
@@ -70,3 +76,16 @@ def lessons_behind(snapshot: Snapshot, keys: list[str], most: int) -> dict[str, 
     ids = {article for articles in found.values() for article in articles}
     titles = Article.objects.filter(pk__in=ids).titles_for(snapshot.user)
     return {key: [(verb, pk, titles[pk]) for pk, verb in articles.items()] for key, articles in found.items()}
+
+
+def own_features(snapshot: Snapshot, article_id: int) -> list[tuple[str, str]]:
+    """The key and name of an article's subject, its most telling keywords, its feed and any other outlet."""
+    corpus, wording = snapshot.corpus, Wording(snapshot)
+    found = []
+    for row in corpus.rows([article_id]):
+        own = corpus.table[row]
+        words = [feature for feature in own[KEYWORDS] if feature and corpus.counts[feature] > 1]
+        words.sort(key=lambda feature: not is_telling(wording.name(corpus.vocabulary.names[feature])))
+        outlet = [] if one_publication(corpus, np.array([row]))[0] else [own[OUTLET]]
+        found += [own[SUBJECT], *words[:OFFERED_KEYWORDS], own[SOURCE], *outlet]
+    return [(name.lower(), wording.name(name)) for name in (corpus.vocabulary.names[f] for f in found if f)]

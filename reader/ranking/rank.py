@@ -3,19 +3,23 @@
 import numpy as np
 from django.utils.functional import cached_property
 
+from collections.abc import Mapping
 from explain.scoring.terms import Articles, score
 from explain.scoring.variety import arrange, best_first
-from reader.kinds import LEAVING, WEIGHTS
+from reader.kinds import LEAVING, WEIGHTS, kind_of
 from reader.ranking.snapshot import Snapshot
 
 # Opening, saving or disliking one article hides its whole story. Marking it read does not count here.
 MET = [kind for kind in LEAVING if kind in WEIGHTS]
+CLOSE = 0.4  # a cosine
 PAUSE_WINDOW = 90 * 86400
 
 
 class Ranking:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, trying: Mapping[str, float] = {}, also: int | None = None) -> None:
+        """To ask what would happen, `trying` has other adjustments, and `also` a row to make a candidate."""
         self.snapshot, corpus = snapshot, snapshot.corpus
+        self.adjustments = snapshot.adjustments | dict(trying)
         now, published = snapshot.now.timestamp(), corpus.articles["published"]
         self.articles = Articles(
             corpus.vocabulary,
@@ -24,27 +28,31 @@ class Ranking:
             pauses=_pauses(corpus.articles["feed"], now - published),
             likeness=snapshot.likeness,
             ids=corpus.ids,
+            lowered=snapshot.marked("lowered"),
+            kin=corpus.articles["kin"],
         )
         matches = {
             key: corpus.rows_with(key.removeprefix("pin:"))
-            for key in snapshot.adjustments
+            for key in self.adjustments
             if key.startswith(("phrase:", "pin:"))
         }
-        terms = score(self.articles, snapshot.profile, snapshot.adjustments, matches)
+        terms = score(self.articles, snapshot.profile, self.adjustments, matches)
 
         self.open = corpus.followed & ~snapshot.marked(*LEAVING) & ~snapshot.muted
         self.lead = self._leads(terms.scores())
         self.behind = self.open & (self.lead != np.arange(len(self.lead)))  # another article's card
         wanted = self.open & ~self.behind
+        if also is not None:
+            wanted[self.lead[also]], wanted[also] = False, True
         candidates = corpus.newest_first[wanted[corpus.newest_first]]
         # Drawn from dates rather than ids, so that a restored copy draws the same lot.
         lots = (published + snapshot.now.toordinal()) * 2654435761 % 2**32
         pinned = (
-            rows for key, rows in matches.items() if key.startswith("pin:") and snapshot.adjustments[key] >= 1
+            rows for key, rows in matches.items() if key.startswith("pin:") and self.adjustments[key] >= 1
         )
         must_reads = np.concatenate([candidates[:0], *pinned])
         arranged = arrange(
-            self.articles, terms, candidates, snapshot.profile, snapshot.adjustments, lots, must_reads
+            self.articles, terms, candidates, snapshot.profile, self.adjustments, lots, must_reads
         )
         self.terms, self.scores = arranged.terms, arranged.scores
         self.order, self.stronger = arranged.order, arranged.stronger
@@ -64,6 +72,13 @@ class Ranking:
         """1 + the other candidates that score above `scores`, which has a row for each of `rows`."""
         itself = (self.ranks[rows, None] > 0) & (self.scores[rows, None] > scores)
         return 1 + np.searchsorted(self._descending, -scores) - itself
+
+    def is_close(self, row: int, key: str) -> bool:
+        """Whether a reader would call the article like the one that a `similar:` or `unlike:` key names."""
+        if not (likeness := self.snapshot.likeness) or kind_of(key).of != "article":
+            return False
+        named = self.snapshot.corpus.ids[likeness.rows[row]] == int(key.partition(":")[2])
+        return bool((likeness.cosines[row][named & (likeness.rows[row] >= 0)] >= CLOSE).any())
 
     def _leads(self, scores: np.ndarray) -> np.ndarray:
         """The row that stands for each article's story: one that the reader has met, else the best."""

@@ -1,4 +1,4 @@
-"""Listwise reasons: LISTEN applied to a shelf, with a column for each kind of term."""
+"""Listwise reasons: LISTEN applied to a shelf, with a column for each cause."""
 
 from functools import lru_cache
 
@@ -6,6 +6,8 @@ import numpy as np
 from django.conf import settings
 from django.db.models import OuterRef, Subquery
 
+from reader.kinds import CAUSES
+from reader.ranking.causes import Causes
 from explain import Listen, QListen, total
 from explain.scoring.terms import Column, Terms
 from reader.models import Card, User
@@ -24,9 +26,9 @@ def find_points(ranking: Ranking) -> Points:
 
     None is below zero: a tiny term would otherwise be the top reason for not being a large penalty.
     """
-    listen = Listen.fit(total, [ranking.terms.matrix(ranking.order)], always=[0])
+    listen = Listen.fit(total, [Causes(ranking, ranking.order).matrix()], always=[0])
     kept = (values[values >= 0].tolist() for values in listen.points)
-    by_column = dict(zip(ranking.terms.headings(), kept, strict=True))
+    by_column = dict(zip(CAUSES, kept, strict=True))
     return Points(user=ranking.snapshot.user, by_column=by_column, version=ranking.snapshot.version)
 
 
@@ -34,48 +36,46 @@ def add_reasons(ranking: Ranking, cards: list[Card], *, train: bool = False) -> 
     """The explaining phase, for cards that are candidates, against all candidates."""
     if not cards:
         return
-    snapshot, terms = ranking.snapshot, ranking.terms
+    snapshot, places = ranking.snapshot, np.array([card.rank - 1 for card in cards])
+    features = np.zeros((len(ranking.order), len(CAUSES)))  # of the others, only the scores are read
+    named = np.zeros((len(cards), len(CAUSES)), bool)
+    for index, card in enumerate(cards):
+        for cause in card.why["causes"]:
+            features[places[index], column := CAUSES.index(cause["cause"])] = cause["value"]
+            named[index, column] = cause["key"] is not None and cause["value"] > 0
     on_trial = Subquery(Unit.objects.at(snapshot.now).filter(user=OuterRef("pk")).values("kind")[:1])
     user = (
         User.objects.select_related("points", "estimator").annotate(trial=on_trial).get(pk=snapshot.user.pk)
     )
     points = getattr(user, "points", Points(by_column={}))
-    if train and _outgrown(points, ranking):
+    if train and _outgrown(points, features[places]):
         points = find_points(ranking)
         unless_busy(points.store)
 
-    explainer: Listen | QListen = Listen(total, points.of(terms.headings()))
+    explainer: Listen | QListen = Listen(total, points.of(CAUSES))
     estimator: Estimator | None = getattr(user, "estimator", None)
     wanted = (user.trial or settings.EXPLAINER) == ReasonKind.QLISTEN
-    if wanted and estimator and estimator.imitates(points) and (laid := laid_out(terms, estimator.headings)):
-        explainer, terms = _loaded(bytes(estimator.model)), laid
+    if wanted and estimator and estimator.imitates(points) and estimator.headings == CAUSES:
+        explainer = _loaded(bytes(estimator.model))
 
-    features, places = terms.matrix(ranking.order), np.array([card.rank - 1 for card in cards])
     labels = explainer.explain(features, places, scores=ranking.scores[ranking.order])
-    columns, importances = labels.top(allowed=features[places] > 0)
+    columns, importances = labels.top(allowed=named)
     kind = ReasonKind.QLISTEN if isinstance(explainer, QListen) else ReasonKind.LISTEN
-    names = terms.names(ranking.order[places])
-    for card, named, chosen, shares in zip(cards, names, columns.tolist(), importances.tolist(), strict=True):
+    for card, chosen, shares in zip(cards, columns.tolist(), importances.tolist(), strict=True):
+        causes = {cause["cause"]: cause for cause in card.why["causes"]}
+        found = [(causes[CAUSES[column]], share) for column, share in zip(chosen, shares, strict=True) if share]
         reasons = [
-            {"key": named[column].lower(), "importance": share}
-            for column, share in zip(chosen, shares, strict=True)
-            if share
+            {"key": cause["key"], "importance": share, "name": cause["name"], "terms": cause["terms"]}
+            for cause, share in found
         ]
         card.why["listwise"] = {"explainer": kind.value, "reasons": reasons}
     if user.trial:
         _put_on_trial(ranking, cards, user.trial)
 
 
-def laid_out(terms: Terms, headings: list[str]) -> Terms | None:
-    """The terms in these columns, with zeros in those that they lack. None if they have any others."""
-    own = dict(zip(terms.headings(), terms, strict=True))
-    empty = Column("", np.zeros(len(terms[0].values)))
-    return Terms(own.get(heading, empty) for heading in headings) if own.keys() <= set(headings) else None
-
-
-def _outgrown(points: Points, ranking: Ranking) -> bool:
-    columns = zip(ranking.terms, points.of(ranking.terms.headings()), strict=True)
-    return any(column.values[ranking.order].max() > OUTGROWN * max(values) for column, values in columns)
+def _outgrown(points: Points, features: np.ndarray) -> bool:
+    largest = zip(features.max(axis=0), points.of(CAUSES), strict=True)
+    return any(value > OUTGROWN * max(values) for value, values in largest)
 
 
 @lru_cache(READERS)

@@ -1,6 +1,6 @@
 """A reader's shelf as it is now: its pages of cards, and storing the best of them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,7 +27,7 @@ class CurrentShelf:
     def __init__(self, user: User, *, wait_for_refresh: bool = True) -> None:
         self.user = user
         shelf = Shelf.objects.get(user=user)
-        self.stored = is_fresh(shelf.scored_at) and (
+        self.stored = is_fresh(shelf.scored_at, shelf.expires_at) and (
             shelf.explained_version == shelf.version or (wait_for_refresh and _awaits_refresh(shelf))
         )
         self.version = shelf.explained_version if self.stored else shelf.version
@@ -50,7 +50,8 @@ class CurrentShelf:
     def store(self, cards: list[Card]) -> None:
         """Unless another process has stored a later version."""
         shelf = Shelf.objects.filter(user=self.user, explained_version__lte=self.version)
-        if shelf.update(explained_version=self.version, scored_at=self.snapshot.now):
+        times = {"scored_at": self.snapshot.now, "expires_at": self.snapshot.expires_at}
+        if shelf.update(explained_version=self.version, **times):
             Card.objects.filter(user=self.user).delete()
             Card.objects.bulk_create(cards)
 
@@ -77,15 +78,15 @@ class Page:
 
 
 def page_of(
-    current: CurrentShelf, scope: Scope = EVERYTHING, *, seen: Collection[int] = (), size: int = FRONT_PAGE
+    current: CurrentShelf, scope: Scope = EVERYTHING, *, seen: Collection[int] = (), staying: Sequence[int] = (), size: int = FRONT_PAGE
 ) -> Page:
     """The best cards that earlier pages did not show.
 
     Leaving out what was `seen`, rather than counting places, means that a re-rank between two pages
-    neither repeats a card nor skips one.
+    neither repeats a card nor skips one. Those that are `staying` come first, in the order given.
     """
     whole = scope == EVERYTHING
-    if current.stored and whole:
+    if current.stored and whole and not staying:
         stored = Card.objects.filter(user=current.user, rank__lte=len(seen) + size + 1).order_by("rank")
         if len(unseen := [card for card in stored if card.article_id not in seen]) > size:
             return Page(unseen[:size], more=True)
@@ -94,6 +95,9 @@ def page_of(
     wanted[ranking.lead[ranking.open & current.snapshot.within(scope)]] = True
     wanted[ranking.lead[current.snapshot.corpus.rows(list(seen))]] = False
     rows = ranking.order[wanted[ranking.order]]
+    first = current.snapshot.corpus.rows(list(dict.fromkeys(staying)))
+    first = first[np.isin(first, rows) & ~current.snapshot.marked("lowered")[first]]
+    rows = np.concatenate([first, rows[~np.isin(rows, first)]]) if first.size else rows
     cards = cards_of(ranking, rows[:size])
     if current.stored or seen or not whole:  # a new front page gets its reasons from the task
         add_reasons(ranking, cards)

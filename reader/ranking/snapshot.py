@@ -1,7 +1,7 @@
 """Everything that one version of a reader's shelf is ranked from, and what is learned from it."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import numpy as np
 from django.utils.functional import cached_property
@@ -11,6 +11,8 @@ from explain.scoring.terms import Likeness
 from reader.articles.query import CODES, Holdings, of_kinds
 from reader.kinds import WEIGHTS
 from reader.ranking.similar import SimilarArticles
+
+LIFE = timedelta(minutes=15)  # freshness fades, so even an unchanged shelf is ranked again after this
 
 
 class Reusable:
@@ -34,6 +36,10 @@ class Snapshot(Holdings):
     now: datetime
     adjustments: dict[str, float]
     reusable: Reusable
+
+    @property
+    def expires_at(self) -> datetime:
+        return min([self.now + LIFE, *(mute.until for mute in self.mutes if mute.until)])
 
     @cached_property
     def lessons(self) -> np.ndarray:

@@ -20,6 +20,7 @@ class Standing:
     candidate: bool
     gap: float | None  # to the last card of the front page, for an article that would not be on it
     done: EventKind | None  # the weightiest event that took it off
+    taught: bool  # whether the reader's events on it count
     mutes: list[Mute]
     lead: int | None  # the article that stands for its story instead
     followed: bool
@@ -38,19 +39,22 @@ def standing(ranking: Ranking, article_id: int, *, reasons: bool = True) -> Stan
     snapshot = ranking.snapshot
     if not (rows := snapshot.corpus.rows([article_id])).size:
         raise Refusal(f"You have no article {article_id}.")
-    [row], [card] = rows, cards_of(ranking, rows)
+    [row] = rows
+    as_candidate = ranking if ranking.ranks[row] else Ranking(snapshot, also=row)
+    [card] = cards_of(as_candidate, rows)
     if reasons and ranking.ranks[row]:
         add_reasons(ranking, [card])
     below = card.rank > FRONT_PAGE
     return Standing(
         card,
         candidate=bool(ranking.ranks[row]),
-        gap=float(ranking.scores[ranking.order[FRONT_PAGE - 1]]) - card.score if below else None,
+        gap=float(as_candidate.scores[as_candidate.order[FRONT_PAGE - 1]]) - card.score if below else None,
         done=max(
             (EVENTS[kind] for kind in LEAVING if snapshot.marked(kind)[row]),
             key=lambda kind: (abs(kind.weight), -kind.weight),
             default=None,
         ),
+        taught=article_id in snapshot.lessons["article"],
         mutes=[mute for mute in snapshot.mutes if snapshot.hidden_by(mute)[row]]
         if snapshot.muted[row]
         else [],

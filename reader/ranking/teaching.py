@@ -2,11 +2,15 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import chain
 from typing import NamedTuple
 
+from django.utils import timezone
+from explain.scoring.variety import FRONT_PAGE
+from reader.articles import events
+from reader.ranking.halving import STEP, halve
 from reader.errors import Refusal
 from reader.kinds import LARGEST_FACTOR, innermost, is_key, kind_of
 from reader.models import Adjustment, Event, Mute, User
@@ -16,7 +20,7 @@ from reader.ranking.snapshot import Snapshot
 from reader.ranking.wording import Wording
 
 ACTIONS = ("less", "more", "mute", "reset", "pin")
-STEP = 0.5
+FEATURES = "a subject, feed, outlet, author, topic, keyword or phrase"
 
 
 Value = float | str | None
@@ -35,43 +39,63 @@ class Change(NamedTuple):
 class Taught:
     message: str
     changes: list[Change]  # none for the second half of a double click
+    lowered: int | None = None  # the article whose card was put down with it
 
 
 def teach(
-    user: User, key: str, action: str, *, press: str = "", folder: str = "", until: datetime | None = None
+    user: User,
+    key: str,
+    action: str,
+    *,
+    press: str = "",
+    article: int | None = None,
+    folder: str = "",
+    until: datetime | None = None,
 ) -> Taught:
-    """`press` tells one click from another. `folder` and `until` narrow a mute."""
+    """`press` tells one click from another, and `article` is its card. `folder` and `until` narrow a mute."""
     if action not in ACTIONS:
         raise Refusal(f"“{action[:20]}” is not one of {', '.join(ACTIONS)}.")
-    snapshot = CurrentShelf(user).snapshot
-    key = checked(snapshot, key)
+    current = CurrentShelf(user)
+    snapshot, key = current.snapshot, checked(current.snapshot, key)
     if action == "pin":
         if not kind_of(key).feature:
-            raise Refusal("Only a feed, outlet, author, topic, keyword or phrase can be a must-read.")
+            raise Refusal(f"Only {FEATURES} can be a must-read.")
         key = f"pin:{key}"
     elif key.startswith("pin:") and key not in snapshot.adjustments:
         raise Refusal("That is not one of your must-reads.")
-    learned = float(snapshot.profile.weights[snapshot.corpus.feature(key)])
-    message = _message(Wording(snapshot, [key]), key, action)
-    if kind_of(key).of == "words" and not key.startswith("phrase:") and not snapshot.corpus.feature(key):
+    kind, wording = kind_of(key), Wording(snapshot, [key])
+    message, press = _message(wording, key, action), press and f"{action} {press}"[:64]
+    repeated = Adjustment.objects.filter(user=user, key=key, press=press).exclude(press="")
+    if repeated.exists():
+        return Taught(message, [])
+    learned = float(snapshot.profile.weights[snapshot.corpus.feature(key)]) if kind.feature else 1
+    value, lowered = snapshot.adjustments.get(key, learned), None
+    if action == "less" and (kind.feature or kind.counted):
+        shown = current.ranking
+        if article and shown.ranks[rows := snapshot.corpus.rows([article])].any():
+            lowered = None if snapshot.marked("lowered")[rows].any() else article
+            events.record(user, article, "lowered")
+        now = replace(CurrentShelf(user, wait_for_refresh=False).snapshot, now=timezone.now())
+        value, was, left = halve(shown, now, key, value)
+        message = _fewer(message, was, left, min(len(shown.order), FRONT_PAGE))
+    else:
+        value = _pressed(key, action, value)
+    if kind.of == "words" and not key.startswith("phrase:") and not snapshot.corpus.feature(key):
         message += " You have none so far."
-    press = press and f"{action} {press}"[:64]
     with changing(user.pk):
-        if press and Adjustment.objects.filter(user=user, key=key, press=press).exists():
+        if repeated.exists():
             return Taught(message, [])
-        settings = _settings(user, key)
-        wanted: dict[str | None, Value]
         if action == "reset":
-            wanted = dict.fromkeys(settings)
-        elif action == "mute" and kind_of(key).feature:
-            wanted = {folder: _end(until)}
+            keys = [key, "age"] if key == "freshness" else [key]  # the profile sets the two together
+            changes = [Change(k, place, old, None) for k in keys for place, old in _settings(user, k).items()]
+            message += " They are no longer muted." if any(each.folder is not None for each in changes) else ""
+        elif action == "mute" and kind.feature:
+            changes = [Change(key, folder, _settings(user, key).get(folder), _end(until))]
         else:
-            value = settings.get(None)
-            wanted = {None: _pressed(key, action, None if value is None else float(value), learned)}
-        changes = [Change(key, place, settings.get(place), after) for place, after in wanted.items()]
+            changes = [Change(key, None, _settings(user, key).get(None), value)]
         for change in changes:
-            _put(user, key, change.folder, change.after, press)
-    return Taught(message, changes)
+            _put(user, change.key, change.folder, change.after, press)
+    return Taught(message, changes, lowered)
 
 
 def adjust(user: User, values: Mapping[str, float | None]) -> list[Change]:
@@ -101,19 +125,25 @@ def forget_everything(user: User) -> None:
     """Articles stay read and saved, and mutes stay in force, but nothing that was taught counts."""
     with changing(user.pk) as version:
         Event.ever.filter(user=user, teaches=True).update(teaches=False, version=version)
+        Event.objects.filter(user=user, kind="lowered").update(withdrawn=timezone.now(), version=version)
         Adjustment.objects.filter(user=user).delete()
 
 
-def _pressed(key: str, action: str, value: float | None, learned: float) -> float:
+def _pressed(key: str, action: str, value: float) -> float:
     if kind_of(key).feature:
-        value = learned if value is None else value
-        return min(value, 0) - STEP if action == "less" else max(value, 0) + STEP
+        return max(value, 0) + STEP
     if action in ("pin", "mute"):
         return float(action == "pin")
-    factor = 1 if value is None else value
     if (action == "less") != kind_of(key).penalty:
-        return factor / 2
-    return min(factor * 2 or STEP, LARGEST_FACTOR)
+        return value / 2
+    return min(max(value, 0) * 2 or STEP, LARGEST_FACTOR)
+
+
+def _fewer(message: str, was: int, now: int, top: int) -> str:
+    if not was:
+        return message
+    numbers = f"{now or 'none'} of your top {top}, down from {was}" if now < was else f"still {now} of your top {top}"
+    return f"{message[:-1]}: {numbers}" + ("." if now <= was // 2 else ", as there is little else to show.")
 
 
 def _settings(user: User, key: str) -> dict[str | None, Value]:
@@ -159,7 +189,7 @@ def _message(wording: Wording, key: str, action: str) -> str:
 
 def checked(snapshot: Snapshot, key: str) -> str:
     key = key.strip().lower().replace("outlet:www.", "outlet:")
-    if not is_key(key):
+    if not is_key(key) or not kind_of(key).button:
         raise Refusal(
             f"“{key[:60]}” is not a term's key. Keys look like kw:telescope, source:14 or freshness."
         )
@@ -174,7 +204,7 @@ def checked(snapshot: Snapshot, key: str) -> str:
 
 
 def key_for(snapshot: Snapshot, text: str) -> str:
-    """The key for typed words: the keyword that they are a form of, or else a phrase to look for."""
+    """The key for typed words: the feed, site, subject or keyword that they name, or else a phrase."""
     from reader.text.features import keywords
 
     words = " ".join(text.strip('"“” ').lower().split())
@@ -183,7 +213,12 @@ def key_for(snapshot: Snapshot, text: str) -> str:
     languages = Counter(followed.language for followed in snapshot.feeds.values()).most_common(3)
     found = (keywords(words, language) for language, _ in languages if " " not in words)
     forms = (f"kw:{form[0].lower()}" for form in found if len(form) == 1)
-    for key in chain([f"outlet:{words.removeprefix('www.')}", f"kw:{words}"], forms):
+    feeds = (f"source:{pk}" for pk, followed in snapshot.feeds.items() if followed.title.lower() == words)
+    site = words.split("://")[-1].partition("/")[0].removeprefix("www.")
+    for key in chain(feeds, [f"outlet:{site}", f"subject:{words}", f"kw:{words}"], forms):
         if snapshot.corpus.feature(key):
             return key
-    return checked(snapshot, f"phrase:{words}")
+    if "://" not in words:
+        return checked(snapshot, f"phrase:{words}")
+    feed = snapshot.user.subscriptions.filter(feed__url__iexact=words).values_list("feed", flat=True).first()
+    return checked(snapshot, f"source:{feed}" if feed else f"outlet:{site}")

@@ -16,7 +16,6 @@ from reader.ranking.snapshot import Snapshot
 from reader.text.numbers import count, place, span
 from reader.text.plain import shorten
 
-FAINT = 0.6  # with a short history, even the nearest article may be far
 
 
 class Wording:
@@ -35,7 +34,7 @@ class Wording:
             followed = self.snapshot.feeds.get(int(rest))
             return followed.title if followed else self._former_feeds.get(int(rest)) or "a former feed"
         if kind.of == "article":
-            return shorten(self._titles.get(int(rest), "an earlier article"), 70)
+            return shorten(self._titles.get(int(rest), "an earlier article"), 140)
         feature = self.snapshot.corpus.feature(key.lower())
         return (
             self.snapshot.corpus.vocabulary.names[feature].partition(":")[2] if feature else rest or kind.name
@@ -52,11 +51,11 @@ class Wording:
         """The sentence for a term that is the same on every card."""
         return self._fill(kind_of(key).label, key)
 
-    def label_on(self, ranking: Ranking, row: int, key: str, value: float) -> str:
+    def label_on(self, ranking: Ranking, row: int, key: str) -> str:
         """The sentence for any term of one card."""
         if (kind := kind_of(key)).feature:
             return self.label(key)
-        return kind.label.format(t=CardFacts(self, key, ranking, row, value))
+        return kind.label.format(t=CardFacts(self, key, ranking, row))
 
     def learned(self, key: str) -> str:
         """The weightiest thing that the reader did, on the side that a learned weight comes down on."""
@@ -141,7 +140,10 @@ class Facts:
 
     @property
     def basis(self) -> str:
-        if (value := self.wording.snapshot.adjustments.get(self.key.lower())) is None:
+        snapshot, key = self.wording.snapshot, self.key.lower()
+        value = snapshot.adjustments.get(key)
+        # After "less", what is left above zero still comes from what was learned.
+        if value is None or 0 < value <= snapshot.profile.weights[snapshot.corpus.feature(key)]:
             return self.wording.learned(self.key)
         return f"You asked for {'more' if value > 0 else 'fewer'} articles {self.articles}"
 
@@ -156,7 +158,6 @@ class CardFacts(Facts):
 
     ranking: Ranking
     row: int
-    value: float
 
     @property
     def published(self) -> str:
@@ -184,5 +185,6 @@ class CardFacts(Facts):
 
     @property
     def faint(self) -> str:
-        faint = abs(self.value) < FAINT and self.key not in self.ranking.snapshot.adjustments
-        return " (a faint likeness)" if faint else ""
+        if self.ranking.adjustments.get(self.key, 1) < 0:
+            return ", and then asked for fewer of"
+        return "" if self.ranking.is_close(self.row, self.key) else " (a faint likeness)"

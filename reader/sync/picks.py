@@ -8,7 +8,7 @@ from django.utils.html import format_html, format_html_join
 from reader.models import Card, User
 from reader.models.clients import Pick
 from reader.models.writing import unless_busy
-from reader.ranking.card_text import chips, headline
+from reader.ranking.card_text import headline
 from reader.ranking.shelf import top_cards
 
 TITLE = "Top picks"
@@ -49,5 +49,4 @@ def _store(user: User, picks: list[Pick], now: datetime) -> None:
 
 
 def _reasons(card: Card) -> str:
-    terms = format_html_join("", "<li>{}</li>", ([term["label"]] for term in chips(card)))
-    return format_html("<blockquote><p>{}</p><ul>{}</ul></blockquote>", headline(card), terms)
+    return format_html("<blockquote><p>{}</p></blockquote>", headline(card))

@@ -29,5 +29,5 @@ def done(
     return HttpResponseRedirect(to or origin(request), status=303)
 
 
-def undoing(changes: list[Change]) -> dict[str, object] | None:
-    return {"changes": changes} if changes else None
+def undoing(changes: list[Change], lowered: int | None = None) -> dict[str, object] | None:
+    return {"changes": changes, "lowered": lowered} if changes else None

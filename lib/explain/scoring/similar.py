@@ -14,7 +14,8 @@ ROW_BITS = 32
 
 SLOTS = 3
 REMEMBERED = 300  # articles of the history on each side, those with most evidence
-SIMILAR, UNLIKE = 0.2, 0.4
+SIMILAR, UNLIKE = 0.15, 0.4
+OVERALL, ENOUGH = 0.3, 4  # that term stops growing at this much evidence
 UNLIKE_FROM = 0.2  # a fainter likeness to a disliked article is not held against another
 STRENGTH = 0.5  # a term grows with this power of the evidence
 
@@ -116,15 +117,27 @@ class Neighbours:
     def likeness(self, history: History) -> Likeness:
         """Three columns for, and one against if anything was disliked."""
         crowding = self.liked.placed.crowding[:, None]
-        strength = (np.abs(_evidence(history, len(crowding))) ** STRENGTH).astype(np.float32)
-        rows = self.liked.rows
-        values = SIMILAR * self.liked.cosines * strength[rows]
+        evidence = _evidence(history, len(crowding))
+        strength = (np.abs(evidence) ** STRENGTH).astype(np.float32)
+        rows, cosines = self.liked.rows, self.liked.cosines
+        values = SIMILAR * cosines * strength[rows]
         if self.disliked.anchors.size:
             against = -UNLIKE * (self.disliked.cosines - UNLIKE_FROM).clip(0) * strength[self.disliked.rows]
             rows, values = np.hstack([rows, self.disliked.rows]), np.hstack([values, against])
+            cosines = np.hstack([cosines, self.disliked.cosines])
         # Where articles are many and alike, being near a few of them says less.
         values /= crowding
-        return Likeness(np.where(values == 0, -1, rows), values.astype(float))
+        overall = _overall(self.liked.placed, self.liked.anchors, evidence[self.liked.anchors]) / crowding[:, 0]
+        return Likeness(np.where(values == 0, -1, rows), values.astype(float), cosines, overall)
+
+
+def _overall(placed: Placed, anchors: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+    """By the cosine with the middle of the history, where that is above zero."""
+    middle = evidence @ placed.points[anchors]
+    middle = np.rint(middle * RADIUS / max(float(np.linalg.norm(middle)), 1e-9)).astype(np.float32)
+    starts = range(0, len(placed.points), BATCH)
+    closeness = np.concatenate([placed.points[at : at + BATCH].astype(np.float32) @ middle for at in starts])
+    return OVERALL * min(evidence.sum(), ENOUGH) ** STRENGTH * closeness.clip(0).astype(float) / RADIUS**2
 
 
 def _evidence(history: History, count: int) -> np.ndarray:

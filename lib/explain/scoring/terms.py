@@ -13,6 +13,7 @@ FRESHNESS, FRESHNESS_HALF_LIFE_HOURS = 1.5, 24
 # Freshness is gone in days, and taste outweighs it: without this, the best of the backlog would never leave.
 AGE, AGE_FROM_HOURS, AGE_HALF_LIFE_HOURS = -4.0, 3 * 24, 7 * 24
 KEYWORD_SLOTS = 6
+LOWERED = -30.0  # more than a must-read adds
 MUST_READ = 20.0  # more than taste can add
 RARE, RARE_HALF_LIFE_HOURS = 0.8, 7 * 24
 RARE_FROM_DAYS, RARE_FULL_DAYS = 3, 30
@@ -36,14 +37,16 @@ class Terms(list[Column]):
             total += column.values
         return total
 
-    def headings(self) -> list[str]:
-        """A name for each column, such as "kw 2", that means the same on another shelf."""
-        seen: Counter[str] = Counter()
-        headings = []
+    def of(self, key: str) -> np.ndarray:
+        """One term's value for every article."""
+        values = np.zeros(len(self[0].values))
         for column in self:
-            seen[column.kind] += 1
-            headings.append(f"{column.kind} {seen[column.kind]}")
-        return headings
+            if column.which is None:
+                values += column.values * (column.kind == key)
+            elif column.kind == key.partition(":")[0] or column.kind == "adjusted":
+                named = np.array([(column.prefix + name).lower() == key for name in column.names])
+                values += column.values * named[column.which]
+        return values
 
     def matrix(self, rows: np.ndarray) -> np.ndarray:
         return np.array([column.values[rows] for column in self]).T
@@ -65,6 +68,8 @@ class Likeness:
 
     rows: np.ndarray  # rows of the table that the history refers to; -1 in an empty slot
     values: np.ndarray  # the term: below zero only for a disliked article, and zero in an empty slot
+    cosines: np.ndarray
+    overall: np.ndarray  # (articles,): the term for likeness to the history as a whole
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,8 @@ class Articles:
     pauses: np.ndarray  # the usual days between posts of its feed; zero if unknown
     likeness: Likeness | None = None
     ids: Sequence[int] | np.ndarray = ()  # names the rows that `likeness` refers to
+    lowered: np.ndarray | bool = False  # whether the reader pressed "less" on its card
+    kin: np.ndarray | None = None  # the same number for near repeats, and 0 for none
 
 
 def score(
@@ -99,6 +106,7 @@ def score(
             Column("freshness", freshness * _fading(articles.hours, FRESHNESS_HALF_LIFE_HOURS)),
             Column("age", AGE * adjustments.get("age", 1) * aged),
             Column("rare", rare * adjustments.get("rare", 1) * _fading(articles.hours, RARE_HALF_LIFE_HOURS)),
+            Column("lowered", LOWERED * np.broadcast_to(articles.lowered, len(rare))),
             *_learned(articles, profile.weights, adjusted),
             *_similar(articles, adjustments),
             *_related(articles, profile.related, adjustments),
@@ -138,6 +146,7 @@ def _strongest(keywords: np.ndarray, weights: np.ndarray, slots: int) -> np.ndar
 def _similar(articles: Articles, adjustments: Mapping[str, float]) -> Iterator[Column]:
     if articles.likeness is None:
         return
+    yield Column("taste", articles.likeness.overall * adjustments.get("taste", 1))
     for rows, values in zip(articles.likeness.rows.T, articles.likeness.values.T, strict=True):
         kind = "unlike" if values.min(initial=0) < 0 else "similar"
         used = np.flatnonzero(np.bincount(rows[rows >= 0], minlength=1))

@@ -12,6 +12,7 @@ from explain.scoring.terms import Articles, Column, Terms
 
 FRONT_PAGE = 25
 VARIETY_STEP, VARIETY_STEPS, LEAD_KEPT = 0.2, 15, 0.7
+REPEAT, REPEATS = 1.0, 4
 DIFFERENT_PLACE, DIFFERENT_WITHIN_HOURS = 12, 7 * 24
 
 
@@ -43,7 +44,12 @@ def arrange(
     The rows in `must_reads` are never lowered for variety.
     """
     scores = terms.scores()
-    order = best_first(scores, candidates)
+    order, repeat = best_first(scores, candidates), np.zeros(len(scores))
+    if articles.kin is not None and (akin := order[articles.kin[order] != 0]).size:
+        _, groups = np.unique(articles.kin[akin], return_inverse=True)
+        repeat[akin] = -REPEAT * adjustments.get("repeat", 1) * _earlier_with_same(groups + 1).clip(max=REPEATS)
+        scores += repeat
+        order = best_first(scores, candidates)
     stronger = np.zeros((2, len(scores)), np.int32)
     for namespace in (OUTLET, SOURCE):
         stronger[namespace, order] = _earlier_with_same(articles.table[order, namespace])
@@ -66,10 +72,10 @@ def arrange(
     if lots is not None and eligible.size:
         chosen = eligible[lots[eligible].argmin()]
         gap = scores[order[DIFFERENT_PLACE - 2 : DIFFERENT_PLACE]].mean() - scores[chosen]
-        different[chosen] = gap * adjustments.get("different", 1)
+        different[chosen] = gap * max(adjustments.get("different", 1), 0)
         scores += different
         order = _reinserted(order, chosen, scores, candidates)
-    terms = Terms([*terms, Column("variety", variety), Column("different", different)])
+    terms = Terms([*terms, Column("repeat", repeat), Column("variety", variety), Column("different", different)])
     return Arrangement(terms, scores, order, stronger)
 
 

@@ -26,7 +26,7 @@ class Command(UserCommand):
         if options["json"]:
             records = [
                 {"id": preview.id, "rank": card.rank, "title": preview.title, "link": preview.link}
-                | {"score": card.score, "why": card.why, "others": card.others}
+                | {"subject": _subject(preview.subject), "score": card.score, "why": card.why, "others": card.others}
                 for card, preview in shown
             ]
             self.stdout.write(json.dumps(records))
@@ -38,3 +38,7 @@ class Command(UserCommand):
                 self.stdout.write(printable(f"     {line}"))
         if not shown:
             self.note("The shelf is empty. Add a feed with `whyshelf add_feed URL`.")
+
+
+def _subject(name: str) -> dict[str, str] | None:
+    return {"key": f"subject:{name.lower()}", "name": name} if name else None

@@ -32,7 +32,7 @@ def mute(request: Request) -> HttpResponse:
     key, folders = checked(snapshot, text(fields, "key")), folders_of(request.user)
     if not kind_of(key).feature or days not in LENGTHS or folder not in ["", *folders]:
         raise Refusal(
-            "Only a feed, outlet, author, topic, keyword or phrase can be muted, as this page offers."
+            f"Only {teaching.FEATURES} can be muted, as this page offers."
         )
     if request.method == "POST" and "preview" not in fields:
         until = timezone.now() + timedelta(days=days) if days else None
@@ -64,6 +64,7 @@ def overview(request: Request) -> HttpResponse:
             for m in snapshot.mutes
         ],
         "grouped": int(current.ranking.behind.sum()),
+        "lowered": int(snapshot.marked("lowered").sum()),
         "disliked": int(snapshot.marked("disliked").sum()),
     }
     return render(request, "hidden.html", context)

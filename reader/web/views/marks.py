@@ -8,6 +8,7 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
+from reader.ranking.profile import own_features
 from reader.articles import events
 from reader.articles.previews import previews_of
 from reader.errors import Refusal
@@ -24,9 +25,12 @@ from reader.web.request import Request, ids, number, origin, scope_of, text
 
 @require_POST
 def mark(request: Request) -> HttpResponse:
-    """A button names the state that it wants ("812 saved on"), so a repeated request changes nothing."""
+    """A button names the state that it wants ("812 saved on"), so a repeated request changes nothing.
+
+    "812 read glance" opens an article without teaching anything.
+    """
     match text(request.POST, "mark").split():
-        case [digits, kind, "on" | "off" as wanted] if (
+        case [digits, kind, "on" | "off" | "glance" as wanted] if (
             digits.isdecimal() and len(digits) < 18 and kind in EVENTS
         ):
             pk = int(digits)
@@ -37,14 +41,21 @@ def mark(request: Request) -> HttpResponse:
         if at := events.take_back(request.user, pk, kind):
             message, undo = EVENTS[kind].taken_back, {"withdrawn": at.isoformat()}
     else:
-        events.record(request.user, pk, kind)
+        events.record(request.user, pk, kind, teaches=wanted == "on")
     wake(explain_shelf, request.user.pk)  # so that the next page finds the shelf ranked
     if (kind, wanted) == ("separated", "on"):
         return done(request, "It now has a card of its own.", {"separated": pk})
+    if kind == "lowered":
+        return done(request, message, undo)
+    disliked = (kind, wanted) == ("disliked", "on")
+    if not request.htmx and disliked:  # its Why? has the offers
+        return done(request, "It has left your shelf.", to=f"/articles/{pk}/why/")
     if not request.htmx:
         return done(request, message, undo, to=f"{origin(request)}#card-{pk}")
     say(request, message, undo)
-    context = {"articles": previews_of(request.user, [pk]), "here": message and origin(request)}
+    context: dict[str, object] = {"articles": previews_of(request.user, [pk]), "here": message and origin(request)}
+    if disliked:
+        context["turn_down"] = own_features(CurrentShelf(request.user).snapshot, pk)
     return render(request, "parts/marked.html", context)
 
 
@@ -92,6 +103,8 @@ def undo(request: Request) -> HttpResponse:
     match action:
         case {"changes": changes}:
             undone: object = teaching.undo(request.user, [teaching.Change(*change) for change in changes])
+            if lowered := action.get("lowered"):
+                undone = events.take_back(request.user, lowered, "lowered") or undone
         case {"separated": article}:
             undone = events.take_back(request.user, article, "separated")
         case {"skipped": at}:

@@ -3,8 +3,10 @@
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from reader.ranking.subjects import choose, on_offer
+from reader.text.numbers import count
 from reader.errors import Refusal
 from reader.kinds import LARGEST_FACTOR
 from reader.models import User
@@ -19,7 +21,7 @@ from reader.web.jinja import address
 from reader.web.notices import done, undoing
 from reader.web.request import Request, number, text
 
-PAGE = 40
+PAGE, SUBJECTS = 40, 8
 FRESHNESS = {
     0.0: "Not at all",
     0.5: "A little",
@@ -36,6 +38,7 @@ def profile(request: Request) -> HttpResponse:
     lines, total = learned(snapshot, query=query, kind=kind, against=bool(against), start=start, size=PAGE)
     freshness = snapshot.adjustments.get("freshness", 1.0)
     context = {
+        "subjects": [] if query or kind or start else learned(snapshot, kind="subject", size=SUBJECTS)[0],
         "lines": lines,
         "total": total,
         "weaker": start + PAGE < total
@@ -50,6 +53,19 @@ def profile(request: Request) -> HttpResponse:
         "similarity": model_progress(snapshot),
     }
     return render(request, "profile.html", context)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def subjects(request: Request) -> HttpResponse:
+    snapshot = CurrentShelf(request.user).snapshot
+    if request.method != "POST":
+        return render(request, "subjects.html", {"offers": on_offer(snapshot), "similarity": model_progress(snapshot)})
+    changes = choose(snapshot, request.POST.getlist("subject"), request.POST.getlist("offered"))
+    if not changes:
+        return done(request, "Tick a subject or two first.")
+    added = sum(change.after is not None for change in changes)
+    message = f"You chose {count(added, 'subject')}, and your shelf is ranked anew." if added else "Saved."
+    return done(request, message, undoing(changes), to="/")
 
 
 @require_safe
@@ -102,6 +118,7 @@ def insight_page(request: Request) -> HttpResponse:
     context = {
         "period": insight.DAYS,
         "days": insight.opened_by_day(snapshot),
+        "subjects": insight.opened_by_subject(snapshot),
         "feeds": insight.opened_by_feed(snapshot),
         "interests": insight.moved_interests(snapshot),
         "places": insight.opened_by_place(snapshot),

@@ -10,11 +10,13 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST, require_safe
 
+from collections.abc import Sequence
+from reader.ranking.subjects import is_new, on_offer
 from reader.articles.previews import previews_of
 from reader.articles.query import Scope
 from reader.ingest.health import condition
 from reader.models import Card
-from reader.ranking.cache import LIFE
+from reader.ranking.snapshot import LIFE
 from reader.ranking.shelf import CurrentShelf, page_of
 from reader.ranking.teaching import teach
 from reader.runtime.worker import wake
@@ -26,6 +28,7 @@ from reader.web.request import Request, ids, number, origin, scope_of, scope_tit
 from reader.web.views.feeds import STARTERS
 
 POLLS = 40
+FIRST_OFFERS = 8
 
 
 @require_safe
@@ -36,15 +39,15 @@ def shelf(request: Request) -> HttpResponse:
     return response
 
 
-def draw(request: Request, current: CurrentShelf, query: QueryDict) -> HttpResponse:
+def draw(request: Request, current: CurrentShelf, query: QueryDict, staying: Sequence[int] = ()) -> HttpResponse:
     scope, seen = scope_of(query), ids(query, "seen")
     feeds = condition(current.user)
     # Whatever changes these cards changes the version. The forms, with their CSRF token, are drawn outside.
-    drawn_from = (current.user.pk, current.version, current.scored_at, scope, seen, feeds.unfetched)
+    drawn_from = (current.user.pk, current.version, current.scored_at, scope, seen, staying, feeds.unfetched)
     key = blake2b(repr(drawn_from).encode()).hexdigest()
     cards = cache.get(key) if current.stored else None
     if cards is None:
-        cards = _cards(current, scope, seen, feeds.unfetched)
+        cards = _cards(current, scope, seen, staying, feeds.unfetched)
         if current.stored:
             cache.set(key, cards, LIFE.total_seconds())
     here = f"/?{query.urlencode()}".removesuffix("?")
@@ -72,10 +75,10 @@ def reasons(request: Request) -> HttpResponse:
     return render(request, "parts/reasons.html", context)
 
 
-def _cards(current: CurrentShelf, scope: Scope, seen: list[int], unfetched: int) -> str:
+def _cards(current: CurrentShelf, scope: Scope, seen: list[int], staying: Sequence[int], unfetched: int) -> str:
     """Empty for a reader who follows nothing."""
     user, title = current.user, scope_title(current.user, scope)
-    page = page_of(current, scope, seen=set(seen))
+    page = page_of(current, scope, seen=set(seen), staying=staying)
     if not page.cards and not user.subscriptions.exists():
         return ""
     shown = [card.article_id for card in page.cards]
@@ -91,6 +94,7 @@ def _cards(current: CurrentShelf, scope: Scope, seen: list[int], unfetched: int)
         "title": title,
         "folders": folders_of(user),
         "version": current.version,
+        "offers": on_offer(current.snapshot, FIRST_OFFERS) if not title and not seen and is_new(user) else None,
         "unfetched": unfetched,
     }
     return render_to_string("parts/shelf.html", context)
@@ -99,26 +103,11 @@ def _cards(current: CurrentShelf, scope: Scope, seen: list[int], unfetched: int)
 @require_POST
 def press(request: Request) -> HttpResponse:
     key, action, click = (text(request.POST, name) for name in ("key", "action", "press"))
-    article, page = number(request.POST, "article"), urlsplit(origin(request))
-    was = article and _rank(CurrentShelf(request.user), article)
-    taught = teach(request.user, key, action, press=click)
-    current = CurrentShelf(request.user)
-    message = taught.message + (_what_moved(was, _rank(current, article)) if article and was else "")
+    # A button carries one value, so it names its card in the form's address.
+    article, page = number(request.POST, "article") or number(request.GET, "article"), urlsplit(origin(request))
+    taught = teach(request.user, key, action, press=click, article=article)
+    undo = undoing(taught.changes, taught.lowered)
     if request.htmx and page.path == "/":
-        say(request, message, undoing(taught.changes))
-        return draw(request, current, QueryDict(page.query))
-    return done(request, message, undoing(taught.changes))
-
-
-def _rank(current: CurrentShelf, article: int) -> int:
-    """The place of the card that stands for the article, or 0."""
-    ranking = current.ranking
-    return int(ranking.ranks[ranking.lead[current.snapshot.corpus.rows([article])]].sum())
-
-
-def _what_moved(was: int, now: int) -> str:
-    if not now:
-        return " That card has left the shelf."
-    if now == was:
-        return f" That card is still {place(now)}."
-    return f" That card {'fell' if now > was else 'rose'} from {place(was)} to {place(now)}."
+        say(request, taught.message, undo)
+        return draw(request, CurrentShelf(request.user), QueryDict(page.query), ids(request.POST, "staying"))
+    return done(request, taught.message, undo)

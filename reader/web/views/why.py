@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 from reader.articles.previews import previews_of
 from reader.articles.search import search
 from reader.experiments.trial import note_sighting
-from reader.ranking.profile import lessons_behind
+from reader.ranking.profile import lessons_behind, own_features
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.standing import differences, standing
 from reader.ranking.wording import Wording
@@ -27,15 +27,19 @@ def why(request: Request, pk: int) -> HttpResponse:
     found = standing(current.ranking, pk)
     terms, order = found.card.why["terms"], current.ranking.order
     preview, *lead = previews_of(request.user, [pk, *filter(None, [found.lead])])
+    # Off the front page, what holds it down comes first.
+    causes = sorted(found.card.why["causes"], key=lambda cause: cause["value"], reverse=found.gap is None)
     context = {
         "article": preview,
         "lead": lead and lead[0],
         "standing": found,
         "card": found.card,
-        "steps": waterfall(term["value"] for term in terms),
+        "causes": causes,
+        "steps": waterfall(cause["value"] for cause in causes),
+        "turn_down": own_features(current.snapshot, pk) if "disliked" in preview.events else [],
         "lessons": lessons_behind(current.snapshot, [term["key"] for term in terms], EXAMPLES),
         "wording": Wording(current.snapshot),
-        "above": found.card.rank > 1 and int(current.snapshot.corpus.ids[order[found.card.rank - 2]]),
+        "above": found.candidate and found.card.rank > 1 and int(current.snapshot.corpus.ids[order[found.card.rank - 2]]),
     }
     return render(
         request,
