@@ -12,4 +12,14 @@ class Migration(migrations.Migration):
             name="subject",
             field=models.TextField(blank=True),
         ),
+        migrations.AddField(
+            model_name="embedding",
+            name="subjects_version",
+            field=models.BigIntegerField(default=0),
+        ),
+        migrations.AddField(
+            model_name="encoder",
+            name="subjects_version",
+            field=models.BigIntegerField(default=0),
+        ),
     ]

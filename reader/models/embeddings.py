@@ -19,6 +19,7 @@ class Encoder(models.Model):
     failures = models.IntegerField(default=0)
     error = models.TextField(blank=True)
     settled = models.JSONField(default=dict)  # each feed's revision when nothing was pending
+    subjects_version = models.BigIntegerField(default=0)  # of the list of subjects, at that time
 
     def __str__(self) -> str:
         return self.name
@@ -30,6 +31,7 @@ class Embedding(models.Model):
     revision = models.BigIntegerField(db_index=True)  # the encoder's, when this vector was stored
     made = models.BigIntegerField()  # microseconds since 1970, when the article was first read
     vector = models.BinaryField()  # signed bytes
+    subjects_version = models.BigIntegerField(default=0)  # of the list that its article was named from
 
     def __str__(self) -> str:
         return f"Vector of article {self.pk}"

@@ -57,7 +57,7 @@ def store(encoder: Encoder, embeddings: list[Embedding]) -> None:
             kept,
             update_conflicts=True,
             unique_fields=["article"],
-            update_fields=["article_revision", "revision", "vector"],
+            update_fields=["article_revision", "revision", "vector", "subjects_version"],
         )
         articles = Article.objects.filter(pk__in=changed)
         following = Subscription.objects.filter(feed__in=articles.filter(owner=None).values("feed"))
@@ -114,6 +114,7 @@ def _load(name: str, usable: dict[int, tuple[str, int, bytes]]) -> None:
         if pk in unread and (digest, len(vector)) == (encoder.digest, encoder.width)
     ]
     store(encoder, embeddings)
+    Encoder.objects.update(settled={})  # their articles are yet to be named
 
 
 def _parts(record: Any, name: str | None) -> tuple[str, int, bytes] | None:

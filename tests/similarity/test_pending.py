@@ -72,11 +72,11 @@ def test_a_run_keeps_what_it_has_read_when_its_time_is_up(on, ids, monkeypatch):
     assert embedded() == {ids["space"][0]}
 
 
-def test_a_run_outdates_the_affected_shelves_once(on, user, ids):
+def test_a_run_outdates_the_affected_shelves_once_for_subjects_and_once_for_vectors(on, user, ids):
     other = User.objects.create_user("bob")
     before = version(user), version(other)
     embed_pending()
-    assert (version(user), version(other)) == (before[0] + 1, before[1])
+    assert (version(user), version(other)) == (before[0] + 2, before[1])
 
 
 def test_a_revision_that_leaves_the_text_alone_disturbs_no_shelf(on, user, ids):
