@@ -1,6 +1,7 @@
 """Names an article's subject from its vector, by likeness to the examples in subjects.txt."""
 
 import zlib
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,9 +11,23 @@ import numpy as np
 from reader.similarity.model import Model
 
 DECOY = "-"
-METHOD = 1  # raise it with any change below that should name stored articles again
-SURE = 0.3
-CONTEXT = 0.4
+METHOD = 2  # raise it with any change below that should name stored articles again
+
+SHRINKAGE = 2.0  # keeps the whitening mild, as there are few examples for the width of a vector
+NEAREST = 0.3  # the share of a score that comes from the nearest example; the rest is from their centre
+FEED = 0.5  # the weight of the feed's mean score, beside the article's own
+FEW = 5  # a feed with this many articles has half that weight
+LEAD, SECTION_LEAD = 0.5, 0.75  # credit for the lead over the next subject, and over the next section
+SURE = 1.75  # the confidence needed, in units of the score that a text gets by chance
+
+# A model that puts these together is taken to read other languages than English.
+ENGLISH = "The government wants to build more schools and hospitals next year"
+TRANSLATIONS = (
+    "Die Regierung will nächstes Jahr mehr Schulen und Krankenhäuser bauen",
+    "El gobierno quiere construir más escuelas y hospitales el año que viene",
+    "Правительство хочет построить больше школ и больниц в следующем году",
+)
+SAME_MEANING = 0.5
 
 
 class Subject(NamedTuple):
@@ -41,15 +56,51 @@ VERSION = zlib.crc32(f"{METHOD}\n{_TEXT}".encode())
 
 
 class Subjects:
+    """A classifier for one model's vectors. Making it embeds every example, which takes a few seconds."""
+
     def __init__(self, model: Model) -> None:
-        examples = [_unit(np.array([model.embed(text, "") for text in each.examples])) for each in LISTED]
-        self._centres = _unit(np.array([vectors.mean(axis=0) for vectors in examples]))
-        self.multilingual = False
+        def embed(texts: Iterable[str]) -> np.ndarray:
+            return _unit(np.array([model.embed(text, "") for text in texts]))
+
+        groups = [embed(subject.examples) for subject in LISTED]
+        examples, sizes = np.vstack(groups), [len(group) for group in groups]
+        self._starts = np.cumsum([0, *sizes[:-1]])
+        self._mean = examples.mean(axis=0)
+        self._whitening = _whitening(np.vstack([group - group.mean(axis=0) for group in groups]))
+        self._examples = self._project(examples)
+        self._centres = _unit(np.add.reduceat(self._examples, self._starts))
+        sections = np.array([subject.section for subject in LISTED])
+        self._other_section = sections[:, None] != sections
+        # Models differ in how alike they find unrelated texts, so the threshold is measured.
+        unrelated = np.repeat(self._other_section, sizes, axis=0)
+        self._chance = float(np.where(unrelated, self._scores(examples), -1).max(axis=1).mean())
+        likeness = self._project(embed(TRANSLATIONS)) @ self._project(embed([ENGLISH]))[0]
+        self.multilingual = bool(likeness.min() > SAME_MEANING)
 
     def name(self, vectors: np.ndarray, context: np.ndarray | None = None) -> list[str]:
         """Each vector's subject, or "" when unsure. `context` is vectors of articles of the same feed."""
-        scores = _unit(vectors) @ self._centres.T
-        return [LISTED[row.argmax()].name if row.max() > SURE else "" for row in scores]
+        best, confidence = self._best(vectors, context)
+        sure = (confidence > SURE * self._chance) & vectors.any(axis=1)
+        return [LISTED[index].name if named else "" for index, named in zip(best, sure, strict=True)]
+
+    def _best(self, vectors: np.ndarray, context: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        scores = self._scores(vectors)
+        if context is not None:
+            context = context[context.any(axis=1)]
+            scores += FEED * self._scores(context).sum(axis=0) / (len(context) + FEW)
+        best = scores.argmax(axis=1)
+        second, first = np.sort(scores, axis=1)[:, -2:].T
+        elsewhere = np.where(self._other_section[best], scores, -1).max(axis=1)
+        return best, first + LEAD * (first - second) + SECTION_LEAD * (first - elsewhere)
+
+    def _scores(self, vectors: np.ndarray) -> np.ndarray:
+        """A row for each vector, and a column for each subject."""
+        points = self._project(vectors)
+        nearest = np.maximum.reduceat(points @ self._examples.T, self._starts, axis=1)
+        return (1 - NEAREST) * points @ self._centres.T + NEAREST * nearest
+
+    def _project(self, vectors: np.ndarray) -> np.ndarray:
+        return _unit((_unit(vectors) - self._mean) @ self._whitening)
 
     def reads(self, language: str, title: str, summary: str) -> bool:
         """Whether the model understands an article. `language` is its feed's."""
@@ -61,6 +112,12 @@ class Subjects:
 @lru_cache(1)
 def fitted(model: Model) -> Subjects:
     return Subjects(model)
+
+
+def _whitening(residuals: np.ndarray) -> np.ndarray:
+    """A matrix that shrinks the directions in which the examples of one subject differ."""
+    variances, directions = np.linalg.eigh(residuals.T @ residuals)
+    return directions / np.sqrt(variances + SHRINKAGE * variances.mean() + 1e-9)
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
