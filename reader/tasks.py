@@ -17,6 +17,7 @@ from reader.experiments.training import train, train_all
 from reader.ingest.fulltext import fetch_due_texts
 from reader.ingest.refresh import refresh
 from reader.ingest.retention import purge
+from reader.ingest.stories import group_by_vectors
 from reader.models import User
 from reader.models.experiments import ReasonKind
 from reader.ranking.reasons import find_points
@@ -110,6 +111,7 @@ def train_explainer(user_id: int) -> None:
 @app.task(name="reader.tasks.similarity.embed_pending")
 def embed_pending() -> None:
     embed_some()
+    group_by_vectors()
 
 
 @app.task(name="reader.tasks.sessions.clear_expired")

@@ -15,7 +15,7 @@ from django.utils.functional import cached_property
 from explain.scoring.features import WIDTH, Vocabulary
 from reader.articles.index import matching, words
 from reader.models import Article, User
-from reader.models.articles import Epoch, purged_for, story_for
+from reader.models.articles import Epoch, kin_for, purged_for, story_for
 
 BATCH = 2000
 ROW = np.dtype(
@@ -135,17 +135,16 @@ class Corpus:
     def _load(self, articles: QuerySet[Article]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         # An article without a usable date was given the time of its fetch.
         dated: LessThan = LessThan(F("published"), F("first_seen"))
+        groups = story_for(self.user), kin_for(self.user)
         found = (
             articles.annotate(bare=purged_for(self.user))
-            .values_list(
-                "id", "feed", Epoch("published"), story_for(self.user), "bare", dated, "subject", "features"
-            )
+            .values_list("id", "feed", Epoch("published"), *groups, "bare", dated, "subject", "features")
             .iterator()
         )
         while batch := list(islice(found, BATCH)):
             yield (
-                np.array([(*row[:3], row[3] or 0, 0, *row[4:6]) for row in batch], ROW),
-                self.vocabulary.pack([_features(row[1], *row[6:]) for row in batch]),
+                np.array([(*row[:3], row[3] or 0, row[4] or 0, *row[5:7]) for row in batch], ROW),
+                self.vocabulary.pack([_features(row[1], *row[7:]) for row in batch]),
             )
 
 

@@ -1,5 +1,5 @@
 from reader.models import clients, embeddings, experiments  # noqa: F401
-from reader.models.articles import Article, Body, Copy, StoryMember, TextRequest
+from reader.models.articles import Article, Body, Copy, Kinship, StoryMember, TextRequest
 from reader.models.cards import Card
 from reader.models.events import Adjustment, Event, Mute
 from reader.models.feeds import Feed, Subscription
@@ -13,6 +13,7 @@ __all__ = [
     "Copy",
     "Event",
     "Feed",
+    "Kinship",
     "Mute",
     "Shelf",
     "StoryMember",

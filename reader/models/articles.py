@@ -56,6 +56,15 @@ def story_for(user: User) -> Subquery:
     return Subquery(StoryMember.objects.filter(user=user, article=OuterRef("pk")).values("story"))
 
 
+def kin_for(user: User) -> Subquery:
+    """Null or 0 for an article that is in no loose group."""
+    return Subquery(Kinship.objects.filter(user=user, article=OuterRef("pk")).values("kin"))
+
+
+def compared_for(user: User) -> Exists:
+    return Exists(Kinship.objects.filter(user=user, article=OuterRef("pk"), compared=True))
+
+
 def _open_to(user: User) -> Q:
     replaced = Exists(Article.objects.filter(owner=user, stands_for=OuterRef("pk")))
     return Q(owner=user) | (Q(owner=None) & ~Q(replaced))
@@ -173,6 +182,22 @@ class StoryMember(models.Model):
 
     def __str__(self) -> str:
         return f"Article {self.article_id} in story {self.story}"
+
+
+class Kinship(models.Model):
+    """What the vectors have shown of one reader's article. Old rows without a loose group are deleted."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    article = models.ForeignKey(Article, models.CASCADE, related_name="+")
+    kin = models.BigIntegerField()  # its loose group of near repeats, or 0
+    compared = models.BooleanField()  # false if it joined the group before its own turn to be compared
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "article"], name="one_kinship_an_article")]
+        indexes = [models.Index(fields=["user", "kin"], name="kin_members")]
+
+    def __str__(self) -> str:
+        return f"Article {self.article_id} in loose group {self.kin}"
 
 
 class Epoch(models.Func):

@@ -10,7 +10,7 @@ from django.db.models import Q
 from reader.articles.copies import Version, from_the_feed, listed_versions
 from reader.kinds import KEEPING_ARTICLE, WEIGHTS
 from reader.models import Article, Event, Feed, Subscription, User
-from reader.models.articles import story_for
+from reader.models.articles import compared_for, kin_for, story_for
 from reader.models.feeds import NOT_ON_THE_WEB
 from reader.portability.records import (
     VERSION,
@@ -110,10 +110,11 @@ def _articles(user: User, ids: list[int]) -> Iterator[PurgedArticle]:
     for pk, kind in events.filter(kind__in=KEEPING_ARTICLE).order_by("kind").values_list("article", "kind"):
         withdrawn[pk].append(kind)
     articles = Article.objects.filter(pk__in=ids).order_by("pk")
-    for row in articles.values(*_COLUMNS, story=story_for(user), listed=Q(unlisted_at=None)):
+    groups = {"story": story_for(user), "kin": kin_for(user), "compared": compared_for(user)}
+    for row in articles.values(*_COLUMNS, **groups, listed=Q(unlisted_at=None)):
         pk, copy = row["id"], copies.get(row["id"])
         row["features"] = row["features"].split("\n") if row["features"] else []
-        row |= {"embedding": embeddings.get(pk), "withdrawn": withdrawn[pk]}
+        row |= {"kin": row["kin"] or 0, "embedding": embeddings.get(pk), "withdrawn": withdrawn[pk]}
         if not copy and pk not in listed:
             yield PurgedArticle(**row)
             continue

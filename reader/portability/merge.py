@@ -22,6 +22,7 @@ from reader.models import (
     Copy,
     Event,
     Feed,
+    Kinship,
     Mute,
     StoryMember,
     User,
@@ -48,10 +49,11 @@ class _Merge:
         self.new = Counter(
             dict.fromkeys(("feed", "article", "text", "save", "mark", "adjustment", "mute"), 0)
         )
-        # These three go by the archive's ids.
+        # These four go by the archive's ids.
         self.feeds: dict[int, Destination] = {}
         self.articles: dict[int, int] = {}
         self.stories: dict[int, int] = {}
+        self.kin: dict[int, int] = {}
         self.ungrouped: list[int] = []
 
     def run(self) -> Counter[str]:
@@ -98,7 +100,11 @@ class _Merge:
                 insert(Body, [body | {"article_id": added[number]} for number, body in bodies.items()])
                 self._add_events(portion, version)
                 whole = [record for record in portion if isinstance(record, WholeArticle)]
-                revised = {*self._add_copies(whole, added), *self._add_stories(portion)}
+                revised = {
+                    *self._add_copies(whole, added),
+                    *self._add_stories(portion),
+                    *self._add_kin(portion),
+                }
                 revise_for(self.user.pk, revisions, revised.difference(ids))
             if new:
                 self._count_as_grouped(new)
@@ -181,6 +187,19 @@ class _Merge:
         ids = sorted(new.keys() - had.keys())
         insert(StoryMember, [{"user_id": self.user.pk, "article_id": pk, "story": new[pk]} for pk in ids])
         return ids
+
+    def _add_kin(self, records: list[PurgedArticle]) -> list[int]:
+        known = {self.articles[each.id]: each for each in records if each.kin or each.compared}
+        had = dict(Kinship.objects.filter(user=self.user, article__in=known).values_list("article", "kin"))
+        rows = []
+        for pk, record in known.items():
+            kin = record.kin and self.kin.setdefault(record.kin, had.get(pk) or pk)
+            if pk not in had:
+                rows.append(
+                    {"user_id": self.user.pk, "article_id": pk, "kin": kin, "compared": record.compared}
+                )
+        insert(Kinship, rows)
+        return [row["article_id"] for row in rows if row["kin"]]
 
     def _count_as_grouped(self, new: list[PurgedArticle]) -> None:
         """The file's stories stand, unless the feed had other articles waiting to be grouped."""

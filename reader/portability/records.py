@@ -53,6 +53,8 @@ class PurgedArticle(Struct, tag="purged_article", kw_only=True):
     features: list[str] = []
     subject: str = ""
     story: int | None = None
+    kin: int = 0  # its loose group
+    compared: bool = False  # by its vector, with the articles around it
     guid: str = ""
     digest: Hash = 0
     fingerprint: Hash = 0

@@ -38,6 +38,7 @@ class Headline:
     title: str
     language: str
     story: int | None = None
+    kin: int = ALONE  # its loose group, as in reader.text.likeness
     terms: frozenset[str] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -62,18 +63,31 @@ class Matcher:
         return (
             len(shared) >= SHARED_TERMS
             and self._weight(shared) >= self.evidence
-            and len(shared - _vague(a.language) - _figures(a.title).keys()) >= SHARED_KEYWORDS
+            and len(shared & keywords(a)) >= SHARED_KEYWORDS
             and a.feed != b.feed
             and a.language == b.language
             and abs(a.published - b.published) <= WINDOW
             and self._weight(shared) >= needed * math.sqrt(self._weight(a.terms) * self._weight(b.terms))
-            and not _each_has_its_own(_figures(a.title), _figures(b.title))
-            and not _one_template(a, b)
-            and not _each_has_its_own(_names(a) - b.terms, _names(b) - a.terms)
+            and not figures_differ(a, b)
+            and not one_template(a, b)
+            and not names_differ(a, b)
         )
 
     def _weight(self, terms: frozenset[str]) -> float:
         return math.fsum(map(self.weights.__getitem__, terms))
+
+
+def keywords(headline: Headline) -> frozenset[str]:
+    """Its terms without figures and vague words."""
+    return headline.terms - _vague(headline.language) - _figures(headline.title).keys()
+
+
+def figures_differ(a: Headline, b: Headline) -> bool:
+    return _each_has_its_own(_figures(a.title), _figures(b.title))
+
+
+def names_differ(a: Headline, b: Headline) -> bool:
+    return _each_has_its_own(_names(a) - b.terms, _names(b) - a.terms)
 
 
 def _words(title: str) -> list[str]:
@@ -108,7 +122,7 @@ def _names(headline: Headline) -> frozenset[str]:
     return _stems(map(str.lower, capitalised)) & headline.terms
 
 
-def _one_template(a: Headline, b: Headline) -> bool:
+def one_template(a: Headline, b: Headline) -> bool:
     """The same sentence with one part swapped, like "Floods close roads in Kent" and "… in Devon"."""
     first, second = _words(a.title), _words(b.title)
     frame = sum(sum(takewhile(bool, map(operator.eq, first[::way], second[::way]))) for way in (1, -1))

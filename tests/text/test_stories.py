@@ -1,8 +1,10 @@
 from itertools import permutations
 
+import numpy as np
 import pytest
 
 from reader.text.headlines import WINDOW, Headline
+from reader.text.likeness import in_english, regroup_by_vectors
 from reader.text.stories import regroup
 
 TRAM = "Port Ansel council approves harbour tram after midnight vote"
@@ -72,3 +74,69 @@ def test_a_third_feed_cannot_bridge_two_stories_in_any_order(numbers, bridge):
     assert third.story
     assert tram.story != comet.story
     assert not bridge[1] or third.story == tram.story
+
+
+TRAM_IN_OTHER_WORDS = "Harbour district will get its tram at last, say officials"
+TRAM_COST = "Who is going to pay for the new harbour tram line?"
+
+
+def by_vectors(headlines, degrees):
+    """The vectors lie in a plane, at these angles. Stories are within 56°, and loose groups within 60°."""
+    vectors = {
+        each.id: np.rint([127 * np.cos(angle), 127 * np.sin(angle)]).astype(np.int8).tobytes()
+        for each, angle in zip(headlines, np.radians(degrees), strict=True)
+    }
+    return regroup_by_vectors(headlines, vectors, vectors)
+
+
+@pytest.mark.parametrize(("angle", "place"), [(30, (1, 0)), (58, (0, 1)), (65, None)])
+def test_the_cosine_decides_between_a_story_a_loose_group_and_nothing(angle, place):
+    found = by_vectors([headline(1, TRAM), headline(2, TRAM_IN_OTHER_WORDS)], [0, angle])
+    assert (found.get(1), found.get(2)) == (place, place)
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        (TRAM, COMET),
+        ("Harbour tram", "The harbour tram"),
+        ("Weekly Linux kernel security roundup", "Weekly Linux kernel security roundup"),
+        ("Quill editor 4.1 brings spelling checker", "Spelling checker lands in Quill editor 4.2"),
+        ("Monday crossword puzzle clues and hints", "Hints and clues: Tuesday crossword puzzle"),
+        ("Floods Close Roads And Schools In Kent", "Floods Close Roads And Schools In Devon"),
+        ("Deadly earthquake flattens villages in Orrin", "Villages flattened by deadly Veldmark earthquake"),
+    ],
+)
+def test_equal_vectors_do_not_overrule_the_guards(a, b):
+    assert not any(story for story, _ in by_vectors([headline(1, a), headline(2, b)], [0, 0]).values())
+
+
+def test_vectors_join_nothing_across_the_window():
+    assert not by_vectors([headline(1, TRAM), headline(2, TRAM_AGAIN, at=WINDOW + 1)], [0, 0])
+
+
+def test_a_feed_that_repeats_itself_makes_a_loose_group_and_no_story():
+    assert by_vectors([headline(1, TRAM), headline(2, TRAM_AGAIN, feed=1)], [0, 20]) == {1: (0, 1), 2: (0, 1)}
+
+
+def test_words_that_a_feed_keeps_using_join_nothing():
+    titles = "otters return home", "why kelp matters", "a night with the pilots", "storm season begins early"
+    assert not by_vectors(
+        [headline(n, f"Ansel Harbour Radio: {title}", feed=9) for n, title in enumerate(titles, 1)], [0] * 4
+    )
+
+
+def test_a_loose_group_is_not_a_chain():
+    headlines = [headline(1, TRAM), headline(2, TRAM_IN_OTHER_WORDS), headline(3, TRAM_COST)]
+    assert by_vectors(headlines, [0, 58, 117]) == {1: (0, 1), 2: (0, 1)}
+
+
+def test_a_whole_story_joins_a_loose_group():
+    headlines = [headline(1, TRAM), headline(2, TRAM_AGAIN), headline(3, TRAM_COST)]
+    assert by_vectors(headlines, [0, 0, 58]) == {1: (1, 1), 2: (1, 1), 3: (0, 1)}
+
+
+def test_only_english_counts_whatever_the_feed_declares():
+    assert in_english("", TRAM, "")
+    assert not in_english("de", "Hafen Ansel: Fähren wegen Sturm gestoppt", "")
+    assert not in_english("en", "安塞尔市议会批准港口电车计划", "")
