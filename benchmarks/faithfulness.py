@@ -32,7 +32,9 @@ from benchmarks.real_shelves import readers_of
 from explain import Listen, QListen, total
 from explain.scoring.variety import FRONT_PAGE
 from reader.experiments.training import train
+from reader.kinds import CAUSES
 from reader.models import Card
+from reader.ranking.causes import Causes
 from reader.models.cards import Estimator
 from reader.ranking.cards import cards_of
 from reader.ranking.heuristics import Heuristics
@@ -51,47 +53,52 @@ def explained(ranking: Ranking, cards: list[Card], explainer: str) -> list[str]:
     return [next((reason["key"] for reason in card.why["listwise"]["reasons"]), "") for card in cards]
 
 
-def with_every_point(ranking: Ranking) -> list[str]:
-    features, top = ranking.terms.matrix(ranking.order), ranking.order[:FRONT_PAGE]
-    labels = Listen.fit(total, [features], always=[0]).explain(features, np.arange(len(top)))
-    columns, _ = labels.top(features[: len(top)] > 0)
-    names = ranking.terms.names(top)
-    return [
-        named[best].lower() if best >= 0 else "" for named, best in zip(names, columns[:, 0], strict=True)
-    ]
+def with_every_point(ranking: Ranking, cards: list[Card]) -> list[str]:
+    features = Causes(ranking, ranking.order).matrix()
+    labels = Listen.fit(total, [features], always=[0]).explain(features, np.arange(len(cards)))
+    keys = [{CAUSES.index(cause["cause"]): cause["key"] for cause in favourable(card)} for card in cards]
+    columns, _ = labels.top(np.array([[column in own for column in range(len(CAUSES))] for own in keys]))
+    return [own.get(best, "") for own, best in zip(keys, columns[:, 0], strict=True)]
+
+
+def favourable(card: Card) -> list[dict]:
+    return [cause for cause in card.why["causes"] if cause["key"] and cause["value"] > 0]
 
 
 def top_reasons(ranking: Ranking, cards: list[Card], random: np.random.Generator) -> dict[str, list[str]]:
-    favourable = [[term["key"] for term in card.why["terms"] if term["value"] > 0] or [""] for card in cards]
+    causes = [[cause["key"] for cause in favourable(card)] or [""] for card in cards]
     heuristics = Heuristics(ranking.snapshot)
     return {
-        "Largest term": [keys[0] for keys in favourable],
+        "Largest cause": [keys[0] for keys in causes],
         "LISTEN": explained(ranking, cards, "listen"),
         "Q-LISTEN": explained(ranking, cards, "qlisten"),
-        "LISTEN with points below zero too": with_every_point(ranking),
+        "LISTEN with points below zero too": with_every_point(ranking, cards),
         "Heuristic": [heuristics.of(card).key for card in cards],
-        "Random favourable term": [random.choice(keys) for keys in favourable],
+        "Random favourable cause": [random.choice(keys) for keys in causes],
     }
 
 
-def places_lost(card: Card, key: str) -> int:
-    """Zero for a reason that is no term of the card, or that counts against it."""
-    return max([0, *(term["rank_without"] - card.rank for term in card.why["terms"] if term["key"] == key)])
+def places_lost(ranking: Ranking, card: Card, key: str) -> int:
+    """Without the cause that has this term. Zero if the card has none, or it counts against the card."""
+    value = next((cause["value"] for cause in card.why["causes"] if key in cause["terms"]), 0)
+    [[without]] = ranking.ranks_at(ranking.order[[card.rank - 1]], np.array([[card.score - value]]))
+    return max(0, without - card.rank)
 
 
 def print_faithfulness(rankings: list[Ranking]) -> None:
-    random, keys, cards = np.random.default_rng(0), defaultdict(list), []
+    random, keys, cards, of = np.random.default_rng(0), defaultdict(list), [], []
     for ranking in rankings:
         cards += (page := cards_of(ranking, ranking.order[:FRONT_PAGE]))
+        of += [ranking] * len(page)
         for method, chosen in top_reasons(ranking, page, random).items():
             keys[method] += chosen
-    lost = {method: np.array(list(map(places_lost, cards, chosen))) for method, chosen in keys.items()}
+    lost = {method: np.array(list(map(places_lost, of, cards, chosen))) for method, chosen in keys.items()}
     print(
         "| Top reason | Mean places lost | Median | Moves nothing, though another would | Same as LISTEN's |"
     )
     print("|---|---|---|---|---|")
     for method, places in lost.items():
-        idle = np.mean((places == 0) & (lost["Largest term"] > 0))
+        idle = np.mean((places == 0) & (lost["Largest cause"] > 0))
         same = np.mean(np.array(keys[method]) == keys["LISTEN"])
         print(f"| {method} | {places.mean():.1f} | {np.median(places):.0f} | {idle:.1%} | {same:.1%} |")
 
@@ -107,7 +114,7 @@ def print_qlisten(rankings: list[Ranking]) -> None:
             exact, estimated = (
                 cpu_seconds(partial(explained, ranking, cards, kind)) for kind in ("listen", "qlisten")
             )
-            alone = speed_up(quick, ranking.terms.matrix(ranking.order), STORED_CARDS)
+            alone = speed_up(quick, Causes(ranking, ranking.order).matrix(), STORED_CARDS)
             rows.append((alone, 1000 * exact, 1000 * estimated))
     agreements = [each.agreement for each in Estimator.objects.exclude(agreement=None)]
     print(f"Q-LISTEN is trusted for {len(rows)} of {len(rankings)} readers.")

@@ -8,6 +8,7 @@ import numpy as np
 from django.db.models import F, Max
 from django.utils import timezone
 
+from reader.articles.events import record
 from reader.demo.fill import fill
 from reader.errors import Refusal
 from reader.ingest.store import ingest
@@ -69,5 +70,5 @@ def _reader(seed: int) -> User:
         at = article.published + timedelta(hours=random.uniform(0, 24))
         kind, opens = random.choice(list(KINDS), p=list(KINDS.values())), random.random() < chance
         if opens and at < now:
-            Event.objects.create(user=user, article=article, kind=kind, at=at)
+            record(user, article.pk, kind, at)
     return user

@@ -6,6 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from collections.abc import Sequence
+from itertools import zip_longest
+from reader.similarity.model import Model
+from reader.similarity.subjects import fitted
 from explain.scoring.features import Vocabulary
 from explain.scoring.learning import History, learn
 from explain.scoring.similar import Neighbours, Placed
@@ -31,11 +35,11 @@ class Scores(NamedTuple):
 
 
 class Replay:
-    """Every reader is taken to follow all of the log's articles. `vectors` has the model's for each."""
+    """Every reader is taken to follow all of the log's articles. The other two come from the model."""
 
-    def __init__(self, logged: list[LoggedArticle], vectors: np.ndarray | None = None) -> None:
+    def __init__(self, logged: list[LoggedArticle], vectors: np.ndarray | None = None, subjects: Sequence[str] = ()) -> None:
         self.vocabulary = Vocabulary()
-        self.table = self.vocabulary.pack([_features(article) for article in logged])
+        self.table = self.vocabulary.pack([_features(*each) for each in zip_longest(logged, subjects)])
         self.counts = np.bincount(self.table.ravel(), minlength=len(self.vocabulary.names))
         self.namespaces = self.vocabulary.namespaces()
         self.places = None if vectors is None else Space.fit(vectors[sample_of(len(vectors))]).place(vectors)
@@ -63,7 +67,13 @@ class Replay:
         return Likeness(*(array[candidates] for array in vars(likeness).values()))
 
 
-def _features(article: LoggedArticle) -> list[str]:
+def subjects_of(model: Model, logged: list[LoggedArticle], vectors: np.ndarray) -> list[str]:
+    subjects = fitted(model)
+    names = zip(subjects.name(vectors), logged, strict=True)
+    return [name if subjects.reads(each.language, each.title, each.summary) else "" for name, each in names]
+
+
+def _features(article: LoggedArticle, subject: str | None) -> list[str]:
     own = features(
         title=article.title,
         text=article.summary,
@@ -73,7 +83,7 @@ def _features(article: LoggedArticle) -> list[str]:
         language=article.language,
         feed_title="",
     )
-    return [f"source:{article.source}", *own] if article.source else own
+    return [f"{kind}:{name}" for kind, name in (("source", article.source), ("subject", subject)) if name] + own
 
 
 class Counting:

@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 
 from reader.errors import Refusal
 from reader.evaluation.logs import LoggedArticle, read_log
-from reader.evaluation.replay import Counting, Replay
+from reader.evaluation.replay import Counting, Replay, subjects_of
 from reader.evaluation.report import report
 from reader.management import base
 from reader.similarity import model
@@ -32,7 +32,7 @@ class Command(base.Command):
         if scores:
             scores.touch()  # fail now, rather than after minutes of work
         name = model.chosen()
-        replay = Replay(log.articles, self._vectors(name, log.articles) if name else None)
+        replay = self._with_model(name, log.articles) if name else Replay(log.articles)
         taste, with_variety = zip(*map(replay, log.cases), strict=True)
         if scores:
             scores.write_bytes(b"".join(msgspec.json.encode(case.tolist()) + b"\n" for case in taste))
@@ -47,7 +47,7 @@ class Command(base.Command):
         self.stdout.write("A log measures taste, so Whyshelf's own row and --scores leave out the terms that")
         self.stdout.write("depend on the rest of the list: variety and “something different”.")
 
-    def _vectors(self, name: str, logged: list[LoggedArticle]) -> np.ndarray:
+    def _with_model(self, name: str, logged: list[LoggedArticle]) -> Replay:
         self.note(f"Loading {name}…")
         try:
             loaded = model.load(name)
@@ -58,4 +58,4 @@ class Command(base.Command):
             if row % PROGRESS_EVERY == 0:
                 self.note(f"Read {row:,} of {len(logged):,} articles")
             vectors[row] = loaded.embed(article.title, article.summary)
-        return vectors
+        return Replay(logged, vectors, subjects_of(loaded, logged, vectors))
