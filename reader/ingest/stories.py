@@ -77,7 +77,7 @@ def group_by_vectors() -> None:
 
 
 def _compare_some(user: User) -> bool:
-    """Whether any article was due. If another worker gets there first, the next run takes what is left."""
+    """Whether any may be left for the next run, as when another worker has changed the groups meanwhile."""
     from reader.text.likeness import regroup_by_vectors
 
     articles = Article.objects.delivered_to(user).filter(purged=False).order_by("-published", "-pk")
@@ -102,8 +102,8 @@ def _compare_some(user: User) -> bool:
         groups[kin or story or pk][headlines[pk]] = story, kin
     for portion in portions(groups.values(), lambda group: len(group) * CHARACTERS // ROWS):
         if not writer.save_vectors({each: place for group in portion for each, place in group.items()}, ids):
-            break
-    return True
+            return True
+    return len(ids) == ARTICLES_A_RUN
 
 
 def _english_vectors(ids: Collection[int]) -> dict[int, bytes]:

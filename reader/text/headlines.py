@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import chain, takewhile
+from itertools import chain, pairwise, takewhile
 from typing import TypeVar
 
 from reader.text.language import function_words, stop_words, wordlist
@@ -82,6 +82,14 @@ def keywords(headline: Headline) -> frozenset[str]:
     return headline.terms - _vague(headline.language) - _figures(headline.title).keys()
 
 
+def phrases(a: Headline, b: Headline, shared: frozenset[str]) -> int:
+    """How many things the `shared` terms name. Neighbours in both titles, as in "Port Ansel", are one."""
+    first, second = (set(pairwise(_stem(word) for word in _words(each.title))) for each in (a, b))
+    return len(
+        shared - {later for earlier, later in first & second if earlier in shared and earlier != later}
+    )
+
+
 def figures_differ(a: Headline, b: Headline) -> bool:
     return _each_has_its_own(_figures(a.title), _figures(b.title))
 
@@ -98,7 +106,11 @@ def _words(title: str) -> list[str]:
 
 
 def _stems(words: Iterable[str]) -> frozenset[str]:
-    return frozenset([word.removesuffix("s")[:STEM] for word in words if word != "s"])
+    return frozenset([_stem(word) for word in words if word != "s"])
+
+
+def _stem(word: str) -> str:
+    return word.removesuffix("s")[:STEM]
 
 
 @cache

@@ -1,6 +1,6 @@
 """Joining stories by the similarity model's vectors, and sorting near repeats into loose groups.
 
-Two groups join only if every article of one fits every article of the other, so nothing is chained.
+Two groups join only if every article of one is near every article of the other, so nothing is chained.
 """
 
 from collections import Counter, defaultdict
@@ -17,21 +17,23 @@ from reader.text.headlines import (
     keywords,
     names_differ,
     one_template,
+    phrases,
 )
 from reader.text.language import language_of
 
 Group = list[Headline]
 
 # Mean cosines over the pairs of two groups.
-STORY = 0.55
+STORY = 0.56
 KIN = 0.5
 KIN_IN_ONE_FEED = 0.7  # a feed's articles share its style and its boilerplate
-LEAST = 0.4  # the cosine of any two members
-ONE_KEYWORD = 0.6  # below this cosine, two headlines must share two keywords
+LEAST = 0.45  # the cosine of any two members
+ONE_PHRASE = 0.72  # below this cosine, two headlines must share more than one word or name
 KEYWORDS_IN_ONE_FEED = 3
 HABIT, HABIT_SHARE = 4, 0.05  # a word in this many of a feed's titles, and this share, says nothing
 NAMES = 0.5  # two stories stay apart if the names differ in this share of their pairs
-FEWEST_TERMS = 4  # the vectors of shorter titles are all alike
+CONFLICTS = 1 / 3  # or if this share have differing figures or are one template
+FEWEST_TERMS = 3  # the vectors of shorter titles are all alike
 NEAREST = 20  # the pairs tried for each new article
 LARGEST = 50  # articles a group
 BLOCK = 256  # rows of cosines at a time
@@ -116,7 +118,11 @@ class _Judge:
         """Those that are alike and share keywords, the most alike first."""
         pairs = {(-cosine, min(rows), max(rows)) for cosine, *rows in self._nearest(new)}
         found = [(-cosine, self.ordered[a], self.ordered[b]) for cosine, a, b in sorted(pairs)]
-        return [(cosine, a, b) for cosine, a, b in found if self._shared(a, b) >= 1 + (cosine < ONE_KEYWORD)]
+        return [(cosine, a, b) for cosine, a, b in found if self._share_enough(cosine, a, b)]
+
+    def _share_enough(self, cosine: float, a: Headline, b: Headline) -> bool:
+        shared = self._shared(a, b)
+        return bool(shared & keywords(a)) and (cosine >= ONE_PHRASE or phrases(a, b, shared) > 1)
 
     def _nearest(self, new: Collection[int]) -> Iterator[tuple[float, int, int]]:
         times = np.array([headline.published for headline in self.ordered])
@@ -136,7 +142,8 @@ class _Judge:
         pairs = list(product(first, second))
         return (
             self._alike(first, second, STORY)
-            and not any(a.feed == b.feed or figures_differ(a, b) or one_template(a, b) for a, b in pairs)
+            and not any(a.feed == b.feed for a, b in pairs)
+            and sum(figures_differ(a, b) or one_template(a, b) for a, b in pairs) < CONFLICTS * len(pairs)
             and sum(names_differ(a, b) for a, b in pairs) < NAMES * len(pairs)
         )
 
@@ -150,18 +157,15 @@ class _Judge:
         """Of two articles of one feed."""
         return (
             self._alike([a], [b], KIN_IN_ONE_FEED)
-            and self._shared(a, b) >= KEYWORDS_IN_ONE_FEED
+            and len(self._shared(a, b) & keywords(a)) >= KEYWORDS_IN_ONE_FEED
             and not figures_differ(a, b)
         )
 
-    def _shared(self, a: Headline, b: Headline) -> int:
-        """How many keywords they share, without those that either feed keeps using, such as its name."""
-        return sum(
-            all(
-                self.uses[feed, term] < max(HABIT, HABIT_SHARE * self.titles[feed])
-                for feed in (a.feed, b.feed)
-            )
-            for term in keywords(a) & b.terms
+    def _shared(self, a: Headline, b: Headline) -> frozenset[str]:
+        """Their common terms, without those that either feed keeps using, such as its name."""
+        limits = {feed: max(HABIT, HABIT_SHARE * self.titles[feed]) for feed in (a.feed, b.feed)}
+        return frozenset(
+            term for term in a.terms & b.terms if all(self.uses[feed, term] < limits[feed] for feed in limits)
         )
 
     def _alike(self, first: Group, second: Group, mean: float) -> bool:

@@ -23,7 +23,7 @@ from tests.reading import shelf
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("on")]
 
 QUAKE = "Powerful earthquake strikes off the coast of northern California"
-QUAKE_AGAIN = "Strong quake shakes California, no injuries reported"
+QUAKE_AGAIN = "Strong quake shakes California coast, no injuries reported"
 
 
 def reader(name="ada"):

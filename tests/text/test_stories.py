@@ -77,11 +77,11 @@ def test_a_third_feed_cannot_bridge_two_stories_in_any_order(numbers, bridge):
 
 
 TRAM_IN_OTHER_WORDS = "Harbour district will get its tram at last, say officials"
-TRAM_COST = "Who is going to pay for the new harbour tram line?"
+TRAM_COST = "Who is going to pay for a tram to the harbour?"
 
 
 def by_vectors(headlines, degrees):
-    """The vectors lie in a plane, at these angles. Stories are within 56°, and loose groups within 60°."""
+    """The vectors lie in a plane, at these angles. Stories are within 55°, and loose groups within 60°."""
     vectors = {
         each.id: np.rint([127 * np.cos(angle), 127 * np.sin(angle)]).astype(np.int8).tobytes()
         for each, angle in zip(headlines, np.radians(degrees), strict=True)
@@ -140,3 +140,8 @@ def test_only_english_counts_whatever_the_feed_declares():
     assert in_english("", TRAM, "")
     assert not in_english("de", "Hafen Ansel: Fähren wegen Sturm gestoppt", "")
     assert not in_english("en", "安塞尔市议会批准港口电车计划", "")
+
+
+def test_a_shared_name_is_not_enough_for_a_story():
+    a, b = "Mira Halloran fan arrested backstage", "Costume mishap delays Mira Halloran in Omaha"
+    assert not by_vectors([headline(1, a), headline(2, b)], [0, 48])
