@@ -20,7 +20,7 @@ from reader.similarity import model, subjects, vectors
 
 RUN_SECONDS = 15  # less than beat's interval
 ARTICLES_A_RUN = 3000
-NAMES_A_RUN = 10_000  # of articles that have a vector already
+NAMES_A_RUN = 5000  # of articles that have a vector already
 CONTEXT_ARTICLES = 200
 LEASE = timedelta(minutes=3)
 FIRST_WAIT, LONGEST_WAIT = timedelta(minutes=1), timedelta(hours=1)
@@ -45,9 +45,9 @@ def embed_some() -> None:
     try:
         if pending := _pending(changed):
             _embed(name, pending)
-        elif unnamed := _unnamed(changed):
+        if unnamed := _unnamed(changed):
             _name_stored(name, unnamed)
-        else:
+        if not pending and not unnamed:
             spent = Embedding.objects.filter(~_needed(), article__feed__in=changed, article__purged=True)
             if spent.exists():  # looking first keeps the search out of a write lock
                 spent.delete()
@@ -102,14 +102,12 @@ def _embed(name: str, pending: list[Article]) -> None:
     read, deadline = [], time.monotonic() + RUN_SECONDS
     for article in pending:
         vector, made = loaded.embed(article.title, article.summary).tobytes(), time.time_ns() // 1000
-        embedding = Embedding(
-            article_id=article.pk, made=made, vector=vector, subjects_version=subjects.VERSION
-        )
-        read.append((article, embedding))
+        read.append((article, Embedding(article_id=article.pk, made=made, vector=vector)))
         if time.monotonic() > deadline:
             break
-    _name(loaded, read)
+    missed = _name(loaded, read)
     for article, embedding in read:
+        embedding.subjects_version = 0 if article.pk in missed else subjects.VERSION
         embedding.article_revision = article.revision
     with transaction.atomic():
         encoder = vectors.adopt(name, loaded.digest, loaded.width)
@@ -121,19 +119,22 @@ def _name_stored(name: str, unnamed: list[Article]) -> None:
     loaded = _load(name)
     if loaded.digest != digest:  # the weights have changed, so the vectors were thrown away
         return
-    _name(loaded, [(article, article.embedding) for article in unnamed])
-    for portion in portions((article.pk for article in unnamed), lambda _: 0):
+    missed = _name(loaded, [(article, article.embedding) for article in unnamed])
+    for portion in portions((article.pk for article in unnamed if article.pk not in missed), lambda _: 0):
         with turn():
             Embedding.objects.filter(pk__in=portion).update(subjects_version=subjects.VERSION)
 
 
-def _name(loaded: model.Model, read: list[Read]) -> None:
-    """Store the subjects that have changed, and bring those articles' `revision` up to date."""
+def _name(loaded: model.Model, read: list[Read]) -> set[int]:
+    """Store the subjects that have changed, and bring those articles' `revision` up to date.
+
+    Returns the ids of the articles that were left alone because they had changed since they were loaded.
+    """
     namer = subjects.fitted(loaded)
     by_feed = defaultdict(list)
     for article, embedding in read:
         by_feed[article.feed_id].append((article, embedding))
-    renamed = []
+    renamed, missed = [], set[int]()
     for feed in Feed.objects.only("owner", "language").in_bulk(by_feed).values():
         own = by_feed[feed.pk]
         names = namer.name(
@@ -149,12 +150,13 @@ def _name(loaded: model.Model, read: list[Read]) -> None:
         for owner, articles in by_owner.items():
             for portion in portions(articles, lambda _: 0):
                 with turn():
-                    _stamp(feed.pk, owner, portion)
+                    missed |= _stamp(feed.pk, owner, portion)
                 renamed += portion
     # A reader who has left a feed still learns from its articles.
     for portion in portions(renamed, lambda _: 0):
         if left := _readers_who_left(portion):
             outdate(Q(user__in=left), urgent=False)
+    return missed
 
 
 def _readers_who_left(articles: list[Article]) -> set[int]:
@@ -178,25 +180,26 @@ def _matrix(rows: list[bytes | memoryview], width: int) -> np.ndarray:
     return np.frombuffer(b"".join(rows), np.int8).reshape(len(rows), width)
 
 
-def _stamp(feed: int, owner: int | None, articles: list[Article]) -> None:
-    """Write the articles' subjects under a new revision, which is no reason to embed them again."""
+def _stamp(feed: int, owner: int | None, articles: list[Article]) -> set[int]:
+    """Write the subjects under a new revision, without making the vectors due. Returns the ids it missed."""
+    ids = {article.pk for article in articles}
     feeds = Feed.objects.filter(pk=feed)
     if not feeds.select_for_update(no_key=True).exists():  # it was deleted meanwhile
-        return
+        return ids
     if owner:
         revise_for(owner, [feed])
     else:
         revise(feed)
     revision = feeds.values_list("revision", flat=True).get()
-    rows = Article.objects.filter(pk__in=[article.pk for article in articles])
-    current = dict(rows.values_list("pk", "revision"))
+    current = dict(Article.objects.filter(pk__in=ids).values_list("pk", "revision"))
     by_subject = defaultdict(list)
     for article in articles:
-        if current.get(article.pk) == article.revision:  # or it has changed, and a later run names it
+        if current.get(article.pk) == article.revision:
             by_subject[article.subject].append(article.pk)
             article.revision = revision
-    stamped = [pk for ids in by_subject.values() for pk in ids]
+    stamped = {pk for same in by_subject.values() for pk in same}
     up_to_date = Embedding.objects.filter(pk__in=stamped, article_revision__gte=F("article__revision"))
     up_to_date.update(article_revision=revision)
-    for subject, ids in by_subject.items():
-        Article.objects.filter(pk__in=ids).update(subject=subject, revision=revision)
+    for subject, same in by_subject.items():
+        Article.objects.filter(pk__in=same).update(subject=subject, revision=revision)
+    return ids - stamped

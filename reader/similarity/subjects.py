@@ -11,14 +11,14 @@ import numpy as np
 from reader.similarity.model import Model
 
 DECOY = "-"
-METHOD = 2  # raise it with any change below that should name stored articles again
+METHOD = 3  # raise it with any change below that should name stored articles again
 
 SHRINKAGE = 2.0  # keeps the whitening mild, as there are few examples for the width of a vector
 NEAREST = 0.3  # the share of a score that comes from the nearest example; the rest is from their centre
-FEED = 0.5  # the weight of the feed's mean score, beside the article's own
-FEW = 5  # a feed with this many articles has half that weight
+FEW = 5  # a feed's mean score is added to the article's, and with this many articles it counts half
+FOCUS = 1.25  # times the feed's best mean score is taken off, so that the feed alone names nothing
 LEAD, SECTION_LEAD = 0.5, 0.75  # credit for the lead over the next subject, and over the next section
-SURE = 1.75  # the confidence needed, in units of the score that a text gets by chance
+SURE = 1.7  # the confidence needed, in units of the score that a text gets by chance
 
 # A model that puts these together is taken to read other languages than English.
 ENGLISH = "The government wants to build more schools and hospitals next year"
@@ -68,30 +68,32 @@ class Subjects:
         self._mean = examples.mean(axis=0)
         self._whitening = _whitening(np.vstack([group - group.mean(axis=0) for group in groups]))
         self._examples = self._project(examples)
-        self._centres = _unit(np.add.reduceat(self._examples, self._starts))
+        centres = np.add.reduceat(self._examples, self._starts) / np.array(sizes, np.float32)[:, None]
+        self._centres = _unit(centres)
+        # The articles of a narrow subject lie closer to its centre than those of a wide one.
+        narrowness = np.linalg.norm(centres, axis=1)
         sections = np.array([subject.section for subject in LISTED])
         self._other_section = sections[:, None] != sections
         # Models differ in how alike they find unrelated texts, so the threshold is measured.
         unrelated = np.repeat(self._other_section, sizes, axis=0)
-        self._chance = float(np.where(unrelated, self._scores(examples), -1).max(axis=1).mean())
+        chance = np.where(unrelated, self._scores(examples), -1).max(axis=1).mean()
+        self._needed = SURE * chance + narrowness - narrowness.mean()
         likeness = self._project(embed(TRANSLATIONS)) @ self._project(embed([ENGLISH]))[0]
         self.multilingual = bool(likeness.min() > SAME_MEANING)
 
     def name(self, vectors: np.ndarray, context: np.ndarray | None = None) -> list[str]:
         """Each vector's subject, or "" when unsure. `context` is vectors of articles of the same feed."""
-        best, confidence = self._best(vectors, context)
-        sure = (confidence > SURE * self._chance) & vectors.any(axis=1)
-        return [LISTED[index].name if named else "" for index, named in zip(best, sure, strict=True)]
-
-    def _best(self, vectors: np.ndarray, context: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
-        scores = self._scores(vectors)
+        scores, focus = self._scores(vectors), 0.0
         if context is not None:
             context = context[context.any(axis=1)]
-            scores += FEED * self._scores(context).sum(axis=0) / (len(context) + FEW)
+            feed = self._scores(context).sum(axis=0) / (len(context) + FEW)
+            scores, focus = scores + feed, feed.max()
         best = scores.argmax(axis=1)
         second, first = np.sort(scores, axis=1)[:, -2:].T
         elsewhere = np.where(self._other_section[best], scores, -1).max(axis=1)
-        return best, first + LEAD * (first - second) + SECTION_LEAD * (first - elsewhere)
+        confidence = first + LEAD * (first - second) + SECTION_LEAD * (first - elsewhere) - FOCUS * focus
+        sure = (confidence > self._needed[best]) & vectors.any(axis=1)
+        return [LISTED[index].name if named else "" for index, named in zip(best, sure, strict=True)]
 
     def _scores(self, vectors: np.ndarray) -> np.ndarray:
         """A row for each vector, and a column for each subject."""
