@@ -79,9 +79,12 @@ def language_of(declared: str | None, sample: str) -> str:
     common = speakers.keys() & words
     if len(common) < (enough := max(2, len(words) / 12)):
         return expected
+    own = len(common & function_words(expected)) if expected in languages else 0
+    needed = 2 * own + 3 if trusted else 1.3 * own + 1.5
+    if len(common) < needed:  # the usual case: no other language can have enough votes
+        return expected
     votes = Counter([language for word in common for language in speakers[word]])
     best = max(languages, key=votes.__getitem__)
-    needed = 2 * votes[expected] + 3 if trusted else 1.3 * votes[expected] + 1.5
     return best if votes[best] >= max(needed, enough) else expected
 
 
