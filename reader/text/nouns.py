@@ -62,7 +62,10 @@ def as_keyword(word: str, language: str, *, named: bool) -> str | None:
         word, named = word.title(), False  # shouting
     named = named and word != lower
     form = _english_noun(word, named) if language == "en" else _inflected_noun(word, language, named)
-    return form if form and len(form) > 1 and form.lower() not in stops else None
+    if not form or len(form) < 2 or form.lower() in stops:
+        return None
+    # With a telling capital it may be a surname or a product, as in "Gordon Brown".
+    return None if language == "en" and not named and form.lower() in wordlist("en-vague") else form
 
 
 def _english_noun(word: str, named: bool) -> str | None:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import regex
 
-from reader.text.language import stop_words
+from reader.text.language import stop_words, wordlist
 from reader.text.plain import UNSPACED
 
 ADDRESS = regex.compile(
@@ -19,6 +19,8 @@ WORD = regex.compile(
     r"|\w+(?:(?:['’]|(?<=\b\p{L}{1,2})-|-(?=\d{1,2}\b|\p{L}{1,2}\b)|\.(?=js\b))\w+)*(?:\+\+)?"  # Wi-Fi, C++
 )
 ELISION = regex.compile(r"^(?:[cdjlmnst]|qu|\w+qu|un|\w*ll|quest)'(?=\w{2})|'s$", regex.IGNORECASE)
+# What is joined to a short name without being a part of it, as in "Go-based" and "non-AI".
+AFFIX = regex.compile(r"^(?:non|anti|pro|pre|post|ex)-|-(?:\p{L}{2,}ed|led|driven|wide|like|style)$", regex.I)
 KATAKANA = regex.compile("[ァ-ヺー]+")
 HAN = regex.compile(r"\p{Han}")
 SUFFIXES = frozenset("家者院化器机機车車站省館馆党庁")
@@ -37,7 +39,23 @@ def words(chunk: str, language: str) -> list[str]:
     if ADDRESS.search(chunk):
         return []
     found = (ELISION.sub("", word.replace("’", "'")) for word in WORD.findall(chunk))
-    return [word.replace(".", "") if word.endswith(".") else word for word in found]
+    return [part for word in found for part in _parts(word.replace(".", "") if word.endswith(".") else word)]
+
+
+def _parts(word: str) -> list[str]:
+    """Frees the name in "AI-powered" or "US-China". "Wi-Fi", "X-ray", "GPT-4" and "MS-DOS" stay whole."""
+    if "-" not in word:
+        return [word]
+    bare = AFFIX.sub("", word)
+    if bare != word and len(bare) > 1 and bare[0].isupper() and bare not in ("Co", "Re", "Un", "Op"):
+        return _parts(bare)
+    first, _, rest = word.partition("-")
+    for name, other in ((first, rest), (rest, first)):
+        acronym = len(name) > 1 and name.isalpha() and name.isupper()
+        plain = len(other) > 1 and other[0].isalpha() and not other.isupper()
+        if acronym and (plain or {name, other} <= wordlist("names")):
+            return [first, *_parts(rest)]
+    return [word]
 
 
 def _segments(run: str, language: str) -> list[str]:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reader.text.features import KEYWORDS, features, keywords
+from reader.text.features import AUTHORS, KEYWORDS, TOPICS, features, keywords
 
 BLANK = {
     "title": "",
@@ -160,5 +160,5 @@ def test_any_text_gives_bounded_single_line_features_with_unique_keys(
         language=language,
         feed_title=name,
     )
-    assert len({name.lower() for name in names}) == len(names) <= KEYWORDS + 5
+    assert len({name.lower() for name in names}) == len(names) <= 1 + AUTHORS + TOPICS + KEYWORDS
     assert all(name.splitlines() == [name] and name.partition(":")[2] for name in names)
