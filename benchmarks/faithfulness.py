@@ -34,9 +34,9 @@ from explain.scoring.variety import FRONT_PAGE
 from reader.experiments.training import train
 from reader.kinds import CAUSES
 from reader.models import Card
-from reader.ranking.causes import Causes
 from reader.models.cards import Estimator
 from reader.ranking.cards import cards_of
+from reader.ranking.causes import Causes
 from reader.ranking.heuristics import Heuristics
 from reader.ranking.rank import Ranking
 from reader.ranking.reasons import add_reasons

@@ -12,8 +12,8 @@ from reader.articles.events import record
 from reader.demo.fill import fill
 from reader.errors import Refusal
 from reader.ingest.store import ingest
-from reader.ingest.stories import group_stories
-from reader.models import Article, Event, Feed, Subscription, User
+from reader.ingest.stories import group_by_vectors, group_stories
+from reader.models import Article, Feed, Subscription, User
 from reader.models.embeddings import Embedding
 from reader.models.outdating import revise
 from reader.similarity.pending import embed_some
@@ -36,6 +36,8 @@ def readers_of(folder: Path | None, count: int) -> list[User]:
     embedded = None
     while embedded != (embedded := Embedding.objects.count()):
         embed_some()
+    group_stories()
+    group_by_vectors()
     return readers
 
 

@@ -20,7 +20,7 @@ from explain.scoring.learning import History
 from explain.scoring.variety import FRONT_PAGE, best_first
 from reader.errors import Refusal
 from reader.evaluation.logs import Case, LoggedArticle, read_log
-from reader.evaluation.replay import Replay
+from reader.evaluation.replay import Replay, subjects_of
 from reader.kinds import WEIGHTS
 from reader.similarity import model
 
@@ -84,9 +84,8 @@ def shelf_of(subjects: list[list[LoggedArticle]]) -> Replay:
     ]
     if not (name := model.chosen()):
         return Replay(entries)
-    return Replay(
-        entries, np.array([model.load(name).embed(entry.title, entry.summary) for entry in entries])
-    )
+    vectors = np.array([model.load(name).embed(entry.title, entry.summary) for entry in entries])
+    return Replay(entries, vectors, subjects_of(model.load(name), entries, vectors))
 
 
 def shares(replay: Replay, habits: list[Habit], reader: int) -> list[float]:

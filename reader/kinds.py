@@ -42,17 +42,33 @@ _FEATURES = {
     "topic": TermKind("words", feature=True, articles="filed under “{t.name}”", chip="#{t.short_name}"),
     "outlet": TermKind("words", feature=True, cause="outlet", articles="from {t.name}", colour="publisher"),
     "source": TermKind(
-        "feed", feature=True, cause="feed", articles="in {t.name}", chip="via {t.short_name}", colour="publisher"
+        "feed",
+        feature=True,
+        cause="feed",
+        articles="in {t.name}",
+        chip="via {t.short_name}",
+        colour="publisher",
     ),
     "author": TermKind(
-        "words", feature=True, cause="author", articles="by {t.name}", chip="by {t.short_name}", colour="publisher"
+        "words",
+        feature=True,
+        cause="author",
+        articles="by {t.name}",
+        chip="by {t.short_name}",
+        colour="publisher",
     ),
 }
 TERMS = _FEATURES | {
     "freshness": TermKind(
-        name="freshness", cause="freshness", label="{t.published} {t.age} ago", reason="it is recent", colour="time"
+        name="freshness",
+        cause="freshness",
+        label="{t.published} {t.age} ago",
+        reason="it is recent",
+        colour="time",
     ),
-    "age": TermKind(name="age", cause="age", penalty=True, label="No longer news, after {t.age}", fewer="old articles"),
+    "age": TermKind(
+        name="age", cause="age", penalty=True, label="No longer news, after {t.age}", fewer="old articles"
+    ),
     "rare": TermKind(
         name="feeds that rarely post",
         label="{t.feed} rarely posts ({t.pace})",
@@ -62,12 +78,22 @@ TERMS = _FEATURES | {
         chip="rarely posts",
         colour="special",
     ),
-    "variety": TermKind(name="variety", cause="variety", label="Lowered for variety: {t.crowding}", button="Less variety"),
+    "variety": TermKind(
+        name="variety", cause="variety", label="Lowered for variety: {t.crowding}", button="Less variety"
+    ),
     "repeat": TermKind(
-        name="near repeats", cause="repeat", penalty=True, label="A card above tells much the same", fewer="near repeats"
+        name="near repeats",
+        cause="repeat",
+        penalty=True,
+        label="A card above tells much the same",
+        fewer="near repeats",
     ),
     "lowered": TermKind(
-        name="your press on this card", cause="lowered", penalty=True, label="You asked for less like this one", button=""
+        name="your press on this card",
+        cause="lowered",
+        penalty=True,
+        label="You asked for less like this one",
+        button="",
     ),
     "different": TermKind(
         cause="different",

@@ -16,7 +16,9 @@ from reader.models.outdating import changing
 BATCH = 20_000  # ids a query
 
 
-def record(user: User, article_id: int, kind: str, at: datetime | None = None, *, teaches: bool = True) -> None:
+def record(
+    user: User, article_id: int, kind: str, at: datetime | None = None, *, teaches: bool = True
+) -> None:
     _require(user, article_id)
     rank = Card.objects.filter(user=user, article=article_id).values_list("rank", flat=True).first()
     if EVENTS[kind].whole_story:
@@ -76,7 +78,9 @@ def put_back(user: User, at: str) -> int:
         return events.update(withdrawn=None, version=version)
 
 
-def _record(user: User, articles: QuerySet[Article], kind: str, at: datetime, rank: int | None, teaches: bool) -> int:
+def _record(
+    user: User, articles: QuerySet[Article], kind: str, at: datetime, rank: int | None, teaches: bool
+) -> int:
     teaches = teaches and user.learning
     had = Event.objects.filter(
         user=user, article=OuterRef("pk"), kind__in=READ if kind == "skipped" else [kind]

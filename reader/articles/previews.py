@@ -12,7 +12,19 @@ from reader.models import Article, Copy, Event, Subscription, User
 from reader.models.feeds import feed_name
 
 BATCH = 5000  # below SQLite's limit on parameters
-_COLUMNS = ("id", "title", "link", "summary", "image", "author", "minutes", "published", "feed", "purged", "subject")
+_COLUMNS = (
+    "id",
+    "title",
+    "link",
+    "summary",
+    "image",
+    "author",
+    "minutes",
+    "published",
+    "feed",
+    "purged",
+    "subject",
+)
 _OWN = ("title", "summary", "image", "minutes")  # these follow the version that the reader is shown
 
 

@@ -2,14 +2,12 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
-from collections.abc import Sequence
-from itertools import zip_longest
-from reader.similarity.model import Model
-from reader.similarity.subjects import fitted
 from explain.scoring.features import Vocabulary
 from explain.scoring.learning import History, learn
 from explain.scoring.similar import Neighbours, Placed
@@ -24,6 +22,8 @@ from explain.scoring.terms import (
 )
 from explain.scoring.variety import arrange
 from reader.evaluation.logs import Case, LoggedArticle
+from reader.similarity.model import Model
+from reader.similarity.subjects import fitted
 from reader.text.features import features
 
 KEYWORD_SCALE = 0.5
@@ -37,7 +37,9 @@ class Scores(NamedTuple):
 class Replay:
     """Every reader is taken to follow all of the log's articles. The other two come from the model."""
 
-    def __init__(self, logged: list[LoggedArticle], vectors: np.ndarray | None = None, subjects: Sequence[str] = ()) -> None:
+    def __init__(
+        self, logged: list[LoggedArticle], vectors: np.ndarray | None = None, subjects: Sequence[str] = ()
+    ) -> None:
         self.vocabulary = Vocabulary()
         self.table = self.vocabulary.pack([_features(*each) for each in zip_longest(logged, subjects)])
         self.counts = np.bincount(self.table.ravel(), minlength=len(self.vocabulary.names))
@@ -83,7 +85,9 @@ def _features(article: LoggedArticle, subject: str | None) -> list[str]:
         language=article.language,
         feed_title="",
     )
-    return [f"{kind}:{name}" for kind, name in (("source", article.source), ("subject", subject)) if name] + own
+    return [
+        f"{kind}:{name}" for kind, name in (("source", article.source), ("subject", subject)) if name
+    ] + own
 
 
 class Counting:

@@ -9,14 +9,14 @@ from itertools import islice
 import numpy as np
 from django.db.models import F
 
-from reader.kinds import CAUSES
-from reader.ranking.causes import Causes
 from explain import Listen, QListen, total
 from explain.scoring.variety import FRONT_PAGE
 from reader.articles.query import EventLog
+from reader.kinds import CAUSES
 from reader.models import User
 from reader.models.cards import Estimator
 from reader.models.outdating import changing
+from reader.ranking.causes import Causes
 from reader.ranking.rank import Ranking
 from reader.ranking.reasons import find_points
 from reader.ranking.shelf import CurrentShelf

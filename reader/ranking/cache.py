@@ -1,7 +1,7 @@
 """All that this process keeps of a recent reader: their latest snapshot, and its ranking."""
 
 import threading
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import lru_cache
 
 from django.utils import timezone
@@ -31,7 +31,12 @@ class Cache:
         """`version` was read before anything here, so a snapshot may be newer than that but never older."""
         with self._lock:
             kept = self._snapshot
-            if kept and kept.version == version and scored_at in (None, kept.now) and is_fresh(kept.now, kept.expires_at):
+            if (
+                kept
+                and kept.version == version
+                and scored_at in (None, kept.now)
+                and is_fresh(kept.now, kept.expires_at)
+            ):
                 return kept
             self._ranking = None  # to free its memory first
             now = scored_at or timezone.now()

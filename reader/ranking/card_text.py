@@ -70,7 +70,10 @@ def _account(card: Card) -> list[Part]:
         before, name, after = _clause(card, reason)
         counted, joint = _COUNTED.match(before), ", " if number < len(later) else ", and "
         if counted and counted[1] == doing:  # "you saved" need not be said twice
-            before, joint = f"{counted[2]} {before[counted.end() :]}", ", " if number < len(later) else " and "
+            before, joint = (
+                f"{counted[2]} {before[counted.end() :]}",
+                ", " if number < len(later) else " and ",
+            )
         doing = counted and counted[1]
         before = joint + before if number else before[:1].upper() + before[1:]
         said += [Part(before), Part(name, reason["key"]), Part(after)]

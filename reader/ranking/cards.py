@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from reader.ranking.causes import Causes
 from reader.models import Card
+from reader.ranking.causes import Causes
 from reader.ranking.rank import Ranking
 from reader.ranking.wording import Wording
 
@@ -42,7 +42,11 @@ def cards_of(ranking: Ranking, rows: np.ndarray) -> list[Card]:
             for column in largest_first[n]
             if cells[column] or names[n][column] == "freshness"
         }
-        why = {"scored_at": scored_at, "terms": list(terms.values()), "causes": causes.describe(n, terms, wording)}
+        why = {
+            "scored_at": scored_at,
+            "terms": list(terms.values()),
+            "causes": causes.describe(n, terms, wording),
+        }
         cards.append(
             Card(
                 user_id=snapshot.user.pk,

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from django.utils.functional import cached_property
 
-from reader.articles.corpus import Corpus
 from explain.scoring.features import OUTLET, SOURCE
+from reader.articles.corpus import Corpus
 from reader.kinds import CAUSES, kind_of
 from reader.ranking.rank import Ranking
 from reader.ranking.wording import Wording
@@ -43,7 +43,9 @@ class Causes:
                 continue
             used, which = np.unique(column.which[self.rows], return_inverse=True)
             names = [column.names[index] and column.prefix + column.names[index] for index in used.tolist()]
-            causes[:, at] = np.array([CAUSES.index(kind_of(n).cause) if n else ABOUT for n in names], int)[which]
+            causes[:, at] = np.array([CAUSES.index(kind_of(n).cause) if n else ABOUT for n in names], int)[
+                which
+            ]
             subject[:, at] = np.array([name.startswith("subject:") for name in names], bool)[which]
             telling[:, at] = np.array([self._is_telling(name) for name in names], bool)[which]
         causes[(causes == OUTLET_CAUSE) & one_publication(self.corpus, self.rows)[:, None]] = FEED
@@ -122,7 +124,9 @@ def one_publication(corpus: Corpus, rows: np.ndarray) -> np.ndarray:
     wanted[feeds[rows]] = True
     pairs, own = (feeds[each].astype(np.int64) << 32 | outlets[each] for each in (wanted[feeds], rows))
     pairs.sort()
-    return pairs.searchsorted(own, "right") - pairs.searchsorted(own) >= OWN_OUTLET * corpus.counts[feeds[rows]]
+    return (
+        pairs.searchsorted(own, "right") - pairs.searchsorted(own) >= OWN_OUTLET * corpus.counts[feeds[rows]]
+    )
 
 
 def _preferred(terms: list[Term]) -> Term:

@@ -28,15 +28,15 @@ def halve(shown: Ranking, snapshot: Snapshot, key: str, value: float) -> Lowered
     groups = [np.isin(snapshot.corpus.ids, ids) for ids in _having(shown, key)]
     front = snapshot.corpus.rows(shown.snapshot.corpus.ids[shown.order[:FRONT_PAGE]])
     counts = [int(group[front].sum()) for group in groups]
-    if kind_of(key).feature:
-        slopes = groups[0].astype(float)
-    else:
-        slopes = Ranking(snapshot, {key: 1}).terms.of(key)
+    # What each card's score gains for each unit of the adjustment.
+    slopes = groups[0].astype(float) if kind_of(key).feature else Ranking(snapshot, {key: 1}).terms.of(key)
     counted = slopes[front][groups[0][front]]
     value -= STEP / max(counted.min() if counted.size else 1, FAINTEST)
     for _ in range(TRIES):
         ranking = Ranking(snapshot, {key: (value := max(value, -LARGEST_FACTOR))})
-        further = max(_fall(ranking, group, was // 2, slopes) for group, was in zip(groups, counts, strict=True))
+        further = max(
+            _fall(ranking, group, was // 2, slopes) for group, was in zip(groups, counts, strict=True)
+        )
         if not further:
             break
         value -= further
@@ -56,11 +56,19 @@ def _having(ranking: Ranking, key: str) -> list[np.ndarray]:
     # Most cards are faintly like any given article, so on the front page only those count that say so.
     add_reasons(ranking, cards := cards_of(ranking, ranking.order[:FRONT_PAGE]))
     naming = [card.article_id for card in cards if key in (cause["key"] for cause in card.why["causes"])]
-    leading = [card.article_id for card in cards if key in (r["key"] for r in card.why["listwise"]["reasons"][:1])]
+    leading = [
+        card.article_id for card in cards if key in (r["key"] for r in card.why["listwise"]["reasons"][:1])
+    ]
     if not naming:
         return [corpus.ids[having]]
-    further_down = corpus.ids[[row for row in ranking.order[FRONT_PAGE:].tolist() if having[row]][: 8 * FRONT_PAGE]]
-    close = [pk for pk, row in zip(further_down, corpus.rows(further_down), strict=True) if ranking.is_close(row, key)]
+    further_down = corpus.ids[
+        [row for row in ranking.order[FRONT_PAGE:].tolist() if having[row]][: 8 * FRONT_PAGE]
+    ]
+    close = [
+        pk
+        for pk, row in zip(further_down, corpus.rows(further_down), strict=True)
+        if ranking.is_close(row, key)
+    ]
     return [np.array(ids + close) for ids in (naming, leading) if ids]
 
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reader.ranking.causes import one_publication
-from reader.text.keywords import is_telling
 from explain.scoring.features import KEYWORDS, NAMESPACES, OUTLET, SOURCE, SUBJECT
 from reader.kinds import EVENTS, kind_of
 from reader.models import Article
+from reader.ranking.causes import one_publication
 from reader.ranking.snapshot import Snapshot
 from reader.ranking.wording import Wording
+from reader.text.keywords import is_telling
 
 OFFERED_KEYWORDS = 3
 

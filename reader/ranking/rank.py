@@ -1,9 +1,10 @@
 """One reader's articles in shelf order: who is a candidate, and the scorer applied to them."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from django.utils.functional import cached_property
 
-from collections.abc import Mapping
 from explain.scoring.terms import Articles, score
 from explain.scoring.variety import arrange, best_first
 from reader.kinds import LEAVING, WEIGHTS, kind_of

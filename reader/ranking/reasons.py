@@ -6,15 +6,14 @@ import numpy as np
 from django.conf import settings
 from django.db.models import OuterRef, Subquery
 
-from reader.kinds import CAUSES
-from reader.ranking.causes import Causes
 from explain import Listen, QListen, total
-from explain.scoring.terms import Column, Terms
+from reader.kinds import CAUSES
 from reader.models import Card, User
 from reader.models.cards import Estimator, Points
 from reader.models.experiments import ReasonKind, Unit
 from reader.models.writing import unless_busy
 from reader.ranking.cache import READERS
+from reader.ranking.causes import Causes
 from reader.ranking.heuristics import Heuristics
 from reader.ranking.rank import Ranking
 
@@ -63,7 +62,9 @@ def add_reasons(ranking: Ranking, cards: list[Card], *, train: bool = False) -> 
     kind = ReasonKind.QLISTEN if isinstance(explainer, QListen) else ReasonKind.LISTEN
     for card, chosen, shares in zip(cards, columns.tolist(), importances.tolist(), strict=True):
         causes = {cause["cause"]: cause for cause in card.why["causes"]}
-        found = [(causes[CAUSES[column]], share) for column, share in zip(chosen, shares, strict=True) if share]
+        found = [
+            (causes[CAUSES[column]], share) for column, share in zip(chosen, shares, strict=True) if share
+        ]
         reasons = [
             {"key": cause["key"], "importance": share, "name": cause["name"], "terms": cause["terms"]}
             for cause, share in found

@@ -78,7 +78,12 @@ class Page:
 
 
 def page_of(
-    current: CurrentShelf, scope: Scope = EVERYTHING, *, seen: Collection[int] = (), staying: Sequence[int] = (), size: int = FRONT_PAGE
+    current: CurrentShelf,
+    scope: Scope = EVERYTHING,
+    *,
+    seen: Collection[int] = (),
+    staying: Sequence[int] = (),
+    size: int = FRONT_PAGE,
 ) -> Page:
     """The best cards that earlier pages did not show.
 

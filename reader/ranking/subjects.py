@@ -25,7 +25,9 @@ class Offer(NamedTuple):
 def is_new(user: User) -> bool:
     """Whether the reader has chosen no subject, and taught next to nothing."""
     lessons = Event.objects.filter(user=user, teaches=True, kind__in=WEIGHTS)
-    return not (lessons[FEW_LESSONS - 1 :].exists() or user.adjustments.filter(key__startswith="subject:").exists())
+    return not (
+        lessons[FEW_LESSONS - 1 :].exists() or user.adjustments.filter(key__startswith="subject:").exists()
+    )
 
 
 def on_offer(snapshot: Snapshot, most: int | None = None) -> list[Offer]:
@@ -39,12 +41,20 @@ def on_offer(snapshot: Snapshot, most: int | None = None) -> list[Offer]:
     titles = Article.objects.filter(pk__in=samples).titles_for(snapshot.user)
     names = [corpus.vocabulary.names[feature] for feature in features[order]]
     return [
-        Offer(name.lower(), name.partition(":")[2], count, titles[pk], snapshot.adjustments.get(name.lower(), 0) >= CHOSEN)
+        Offer(
+            name.lower(),
+            name.partition(":")[2],
+            count,
+            titles[pk],
+            snapshot.adjustments.get(name.lower(), 0) >= CHOSEN,
+        )
         for name, count, pk in zip(names, counts[order].tolist(), samples, strict=True)
     ]
 
 
 def choose(snapshot: Snapshot, keys: list[str], offered: list[str]) -> list[Change]:
     """Of the `offered` subjects, one that was chosen and is not now goes back to what was learned."""
-    changed = [each for each in on_offer(snapshot) if each.key in offered and each.chosen != (each.key in keys)]
+    changed = [
+        each for each in on_offer(snapshot) if each.key in offered and each.chosen != (each.key in keys)
+    ]
     return adjust(snapshot.user, {each.key: None if each.chosen else CHOSEN for each in changed})

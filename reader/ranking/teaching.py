@@ -8,13 +8,14 @@ from itertools import chain
 from typing import NamedTuple
 
 from django.utils import timezone
+
 from explain.scoring.variety import FRONT_PAGE
 from reader.articles import events
-from reader.ranking.halving import STEP, halve
 from reader.errors import Refusal
 from reader.kinds import LARGEST_FACTOR, innermost, is_key, kind_of
 from reader.models import Adjustment, Event, Mute, User
 from reader.models.outdating import changing
+from reader.ranking.halving import STEP, halve
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.snapshot import Snapshot
 from reader.ranking.wording import Wording
@@ -88,7 +89,9 @@ def teach(
         if action == "reset":
             keys = [key, "age"] if key == "freshness" else [key]  # the profile sets the two together
             changes = [Change(k, place, old, None) for k in keys for place, old in _settings(user, k).items()]
-            message += " They are no longer muted." if any(each.folder is not None for each in changes) else ""
+            message += (
+                " They are no longer muted." if any(each.folder is not None for each in changes) else ""
+            )
         elif action == "mute" and kind.feature:
             changes = [Change(key, folder, _settings(user, key).get(folder), _end(until))]
         else:
@@ -142,7 +145,11 @@ def _pressed(key: str, action: str, value: float) -> float:
 def _fewer(message: str, was: int, now: int, top: int) -> str:
     if not was:
         return message
-    numbers = f"{now or 'none'} of your top {top}, down from {was}" if now < was else f"still {now} of your top {top}"
+    numbers = (
+        f"{now or 'none'} of your top {top}, down from {was}"
+        if now < was
+        else f"still {now} of your top {top}"
+    )
     return f"{message[:-1]}: {numbers}" + ("." if now <= was // 2 else ", as there is little else to show.")
 
 
@@ -215,7 +222,9 @@ def key_for(snapshot: Snapshot, text: str) -> str:
     forms = (f"kw:{form[0].lower()}" for form in found if len(form) == 1)
     feeds = (f"source:{pk}" for pk, followed in snapshot.feeds.items() if followed.title.lower() == words)
     site = words.split("://")[-1].partition("/")[0].removeprefix("www.")
-    for key in chain(feeds, [f"outlet:{site}", f"subject:{words}", f"kw:{words}"], forms):
+    for key in chain(
+        feeds, [f"outlet:{site}", f"subject:{words}"], [f"kw:{words}"] * (" " not in words), forms
+    ):
         if snapshot.corpus.feature(key):
             return key
     if "://" not in words:

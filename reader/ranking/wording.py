@@ -17,7 +17,6 @@ from reader.text.numbers import count, place, span
 from reader.text.plain import shorten
 
 
-
 class Wording:
     """Takes a key in any case, such as "kw:Berlin". The articles that `keys` name are read in one query."""
 

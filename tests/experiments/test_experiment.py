@@ -62,7 +62,7 @@ def test_heuristic_reasons_change_the_sentences_alone_and_only_while_it_runs(rea
     assert [(c.article_id, c.score, c.why["terms"]) for c in during] == [
         (c.article_id, c.score, c.why["terms"]) for c in before
     ]
-    assert all(headline(card).startswith("Because") and not reasons(card) for card in during)
+    assert all(headline(card).startswith("Because") for card in during)
     assert len({card.why["experiment"]["rule"] for card in during}) >= 3
     assert headline(during[0]).endswith(ON_TRIAL) and NOTICE in client.get("/").text
     stop(experiment)

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from itertools import pairwise
 
 import pytest
 from django.core.management import call_command
@@ -92,16 +93,12 @@ def test_listen_takes_over_from_new_points_until_the_next_training(trained):
     assert explainers(trained) == {"qlisten"}
 
 
-def test_a_new_column_waits_for_training_and_a_vanished_one_does_not(trained):
+def test_a_first_adjustment_needs_no_new_training(trained):
     outlet = next(t["key"] for t in top_cards(trained, 1)[0].why["terms"] if t["key"].startswith("outlet:"))
     Adjustment.objects.create(user=trained, key=outlet, value=-0.5)
-    assert explainers(trained) == {"listen"}
-    train_explainers()
-    assert explainers(trained) == {"qlisten"}
-    Adjustment.objects.all().delete()
     cards = fresh_cards(trained)
     assert {card.why["listwise"]["explainer"] for card in cards} == {"qlisten"}
-    assert all(term["value"] > 0 for card in cards for term in reasons(card))
+    assert all(reason["value"] > 0 for card in cards for reason in reasons(card))
 
 
 def test_without_history_or_articles_there_is_nothing_to_trust(reader, settings, admin):
@@ -125,9 +122,8 @@ def test_a_term_is_no_reason_for_merely_not_being_a_penalty(reader):
     cards = top_cards(reader, 25)
     assert any(term["value"] < -0.3 for card in top_cards(reader, 100) for term in card.why["terms"])
     assert {min(values) for values in Points.objects.get().by_column.values()} == {0}
-    for card in cards:
-        if any(term["rank_without"] > card.rank for term in card.why["terms"]):
-            assert reasons(card)[0]["rank_without"] > card.rank
+    for card, below in pairwise(cards):
+        assert all(reason["value"] > card.score - below.score for reason in reasons(card))
 
 
 def test_the_admin_trains_it_and_shows_its_agreement(reader, admin, monkeypatch):

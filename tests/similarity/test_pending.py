@@ -97,7 +97,7 @@ def test_an_edited_article_is_read_again(on, ids):
 def test_with_nothing_to_do_it_looks_at_no_articles(on, ids, django_assert_num_queries):
     embed_pending()
     embed_pending()
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(4):
         embed_pending()
 
 

@@ -64,7 +64,7 @@ def test_newsboat_reads_stars_and_marks_all(program, live_server, user, api, tmp
         press("", shows="Top picks")
         press("\n", shows="south 0")
         read = {(user.picks.get(rank=1).article.title, "read")}
-        press("\n", shows="First because")
+        press("\n", shows="It is recent")
         starred = read | {(title, "saved") for title, _ in read}
         press("\x05s\n", stores=starred)  # Ctrl-E edits the flags; the read is sent at this next key
         press("q", shows="north 2")

@@ -127,7 +127,9 @@ class Neighbours:
             cosines = np.hstack([cosines, self.disliked.cosines])
         # Where articles are many and alike, being near a few of them says less.
         values /= crowding
-        overall = _overall(self.liked.placed, self.liked.anchors, evidence[self.liked.anchors]) / crowding[:, 0]
+        overall = (
+            _overall(self.liked.placed, self.liked.anchors, evidence[self.liked.anchors]) / crowding[:, 0]
+        )
         return Likeness(np.where(values == 0, -1, rows), values.astype(float), cosines, overall)
 
 

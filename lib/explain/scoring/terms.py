@@ -1,6 +1,5 @@
 """The scorer: a score is a sum of named terms. Those that depend on the list are in `variety`."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 

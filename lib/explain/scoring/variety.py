@@ -47,7 +47,9 @@ def arrange(
     order, repeat = best_first(scores, candidates), np.zeros(len(scores))
     if articles.kin is not None and (akin := order[articles.kin[order] != 0]).size:
         _, groups = np.unique(articles.kin[akin], return_inverse=True)
-        repeat[akin] = -REPEAT * adjustments.get("repeat", 1) * _earlier_with_same(groups + 1).clip(max=REPEATS)
+        repeat[akin] = (
+            -REPEAT * adjustments.get("repeat", 1) * _earlier_with_same(groups + 1).clip(max=REPEATS)
+        )
         scores += repeat
         order = best_first(scores, candidates)
     stronger = np.zeros((2, len(scores)), np.int32)
@@ -75,7 +77,9 @@ def arrange(
         different[chosen] = gap * max(adjustments.get("different", 1), 0)
         scores += different
         order = _reinserted(order, chosen, scores, candidates)
-    terms = Terms([*terms, Column("repeat", repeat), Column("variety", variety), Column("different", different)])
+    terms = Terms(
+        [*terms, Column("repeat", repeat), Column("variety", variety), Column("different", different)]
+    )
     return Arrangement(terms, scores, order, stronger)
 
 

@@ -26,7 +26,12 @@ class Command(UserCommand):
         if options["json"]:
             records = [
                 {"id": preview.id, "rank": card.rank, "title": preview.title, "link": preview.link}
-                | {"subject": _subject(preview.subject), "score": card.score, "why": card.why, "others": card.others}
+                | {
+                    "subject": _subject(preview.subject),
+                    "score": card.score,
+                    "why": card.why,
+                    "others": card.others,
+                }
                 for card, preview in shown
             ]
             self.stdout.write(json.dumps(records))

@@ -31,9 +31,7 @@ def mute(request: Request) -> HttpResponse:
     folder, days = text(fields, "folder"), number(fields, "days") or 0
     key, folders = checked(snapshot, text(fields, "key")), folders_of(request.user)
     if not kind_of(key).feature or days not in LENGTHS or folder not in ["", *folders]:
-        raise Refusal(
-            f"Only {teaching.FEATURES} can be muted, as this page offers."
-        )
+        raise Refusal(f"Only {teaching.FEATURES} can be muted, as this page offers.")
     if request.method == "POST" and "preview" not in fields:
         until = timezone.now() + timedelta(days=days) if days else None
         taught = teaching.teach(request.user, key, "mute", folder=folder, until=until)

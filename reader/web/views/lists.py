@@ -18,7 +18,10 @@ from reader.web.jinja import address
 from reader.web.request import Request, number, scope_of, scope_title, text
 
 _TITLES = {
-    "lowered": ("Put down", "No card has been put down. “Less like this” does that to the card that it is on."),
+    "lowered": (
+        "Put down",
+        "No card has been put down. “Less like this” does that to the card that it is on.",
+    ),
     "saved": ("Saved", "Nothing is saved yet. Press Save on a card to keep it here for good."),
     "read": ("History", "The articles that you open will be listed here."),
     "disliked": (

@@ -8,13 +8,13 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from reader.ranking.profile import own_features
 from reader.articles import events
 from reader.articles.previews import previews_of
 from reader.errors import Refusal
 from reader.kinds import EVENTS
 from reader.models import Article
 from reader.ranking import teaching
+from reader.ranking.profile import own_features
 from reader.ranking.shelf import CurrentShelf
 from reader.runtime.worker import wake
 from reader.tasks import explain_shelf
@@ -53,7 +53,10 @@ def mark(request: Request) -> HttpResponse:
     if not request.htmx:
         return done(request, message, undo, to=f"{origin(request)}#card-{pk}")
     say(request, message, undo)
-    context: dict[str, object] = {"articles": previews_of(request.user, [pk]), "here": message and origin(request)}
+    context: dict[str, object] = {
+        "articles": previews_of(request.user, [pk]),
+        "here": message and origin(request),
+    }
     if disliked:
         context["turn_down"] = own_features(CurrentShelf(request.user).snapshot, pk)
     return render(request, "parts/marked.html", context)

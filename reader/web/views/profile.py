@@ -5,8 +5,6 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from reader.ranking.subjects import choose, on_offer
-from reader.text.numbers import count
 from reader.errors import Refusal
 from reader.kinds import LARGEST_FACTOR
 from reader.models import User
@@ -14,9 +12,11 @@ from reader.ranking import insight, teaching
 from reader.ranking.profile import adjusted, learned, lessons_behind
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.snapshot import Snapshot
+from reader.ranking.subjects import choose, on_offer
 from reader.ranking.teaching import key_for
 from reader.similarity.model import chosen
 from reader.similarity.vectors import current
+from reader.text.numbers import count
 from reader.web.jinja import address
 from reader.web.notices import done, undoing
 from reader.web.request import Request, number, text
@@ -59,7 +59,9 @@ def profile(request: Request) -> HttpResponse:
 def subjects(request: Request) -> HttpResponse:
     snapshot = CurrentShelf(request.user).snapshot
     if request.method != "POST":
-        return render(request, "subjects.html", {"offers": on_offer(snapshot), "similarity": model_progress(snapshot)})
+        return render(
+            request, "subjects.html", {"offers": on_offer(snapshot), "similarity": model_progress(snapshot)}
+        )
     changes = choose(snapshot, request.POST.getlist("subject"), request.POST.getlist("offered"))
     if not changes:
         return done(request, "Tick a subject or two first.")

@@ -1,5 +1,6 @@
 """The ranked shelf, and the buttons on its reasons."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from hashlib import blake2b
 from urllib.parse import urlsplit
@@ -10,19 +11,17 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST, require_safe
 
-from collections.abc import Sequence
-from reader.ranking.subjects import is_new, on_offer
 from reader.articles.previews import previews_of
 from reader.articles.query import Scope
 from reader.ingest.health import condition
 from reader.models import Card
-from reader.ranking.snapshot import LIFE
 from reader.ranking.shelf import CurrentShelf, page_of
+from reader.ranking.snapshot import LIFE
+from reader.ranking.subjects import is_new, on_offer
 from reader.ranking.teaching import teach
 from reader.runtime.worker import wake
 from reader.subscriptions.following import folders_of
 from reader.tasks import explain_shelf
-from reader.text.numbers import place
 from reader.web.notices import done, say, undoing
 from reader.web.request import Request, ids, number, origin, scope_of, scope_title, text
 from reader.web.views.feeds import STARTERS
@@ -39,7 +38,9 @@ def shelf(request: Request) -> HttpResponse:
     return response
 
 
-def draw(request: Request, current: CurrentShelf, query: QueryDict, staying: Sequence[int] = ()) -> HttpResponse:
+def draw(
+    request: Request, current: CurrentShelf, query: QueryDict, staying: Sequence[int] = ()
+) -> HttpResponse:
     scope, seen = scope_of(query), ids(query, "seen")
     feeds = condition(current.user)
     # Whatever changes these cards changes the version. The forms, with their CSRF token, are drawn outside.
@@ -75,7 +76,9 @@ def reasons(request: Request) -> HttpResponse:
     return render(request, "parts/reasons.html", context)
 
 
-def _cards(current: CurrentShelf, scope: Scope, seen: list[int], staying: Sequence[int], unfetched: int) -> str:
+def _cards(
+    current: CurrentShelf, scope: Scope, seen: list[int], staying: Sequence[int], unfetched: int
+) -> str:
     """Empty for a reader who follows nothing."""
     user, title = current.user, scope_title(current.user, scope)
     page = page_of(current, scope, seen=set(seen), staying=staying)
@@ -94,7 +97,9 @@ def _cards(current: CurrentShelf, scope: Scope, seen: list[int], staying: Sequen
         "title": title,
         "folders": folders_of(user),
         "version": current.version,
-        "offers": on_offer(current.snapshot, FIRST_OFFERS) if not title and not seen and is_new(user) else None,
+        "offers": on_offer(current.snapshot, FIRST_OFFERS)
+        if not title and not seen and is_new(user)
+        else None,
         "unfetched": unfetched,
     }
     return render_to_string("parts/shelf.html", context)
@@ -104,7 +109,10 @@ def _cards(current: CurrentShelf, scope: Scope, seen: list[int], staying: Sequen
 def press(request: Request) -> HttpResponse:
     key, action, click = (text(request.POST, name) for name in ("key", "action", "press"))
     # A button carries one value, so it names its card in the form's address.
-    article, page = number(request.POST, "article") or number(request.GET, "article"), urlsplit(origin(request))
+    article, page = (
+        number(request.POST, "article") or number(request.GET, "article"),
+        urlsplit(origin(request)),
+    )
     taught = teach(request.user, key, action, press=click, article=article)
     undo = undoing(taught.changes, taught.lowered)
     if request.htmx and page.path == "/":

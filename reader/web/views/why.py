@@ -39,7 +39,9 @@ def why(request: Request, pk: int) -> HttpResponse:
         "turn_down": own_features(current.snapshot, pk) if "disliked" in preview.events else [],
         "lessons": lessons_behind(current.snapshot, [term["key"] for term in terms], EXAMPLES),
         "wording": Wording(current.snapshot),
-        "above": found.candidate and found.card.rank > 1 and int(current.snapshot.corpus.ids[order[found.card.rank - 2]]),
+        "above": found.candidate
+        and found.card.rank > 1
+        and int(current.snapshot.corpus.ids[order[found.card.rank - 2]]),
     }
     return render(
         request,
