@@ -221,3 +221,17 @@ def test_each_feed_is_named(on, user, publish):
     ingest(subscribe(user, "https://bread.example/rss").feed, rss({"title": BREAD, "guid": "1"}))
     settle()
     assert named() == {GALAXY: "Space", BREAD: "Baking"}
+
+
+def test_a_model_of_another_width_and_scale_that_translates_names_every_language(sentence_model):
+    class Other:
+        """Narrower, and like many models it finds all texts alike."""
+
+        def embed(self, title, summary):
+            title = subjects.ENGLISH if title in subjects.TRANSLATIONS else title
+            return sentence_model.embed(title, summary)[:256] // 2 + 40
+
+    namer = subjects.Subjects(other := Other())
+    found = namer.name(np.array([other.embed(title, "") for title in (GALAXY, BREAD, "On second thought")]))
+    assert found == ["Space", "Baking", ""]
+    assert namer.reads("de", "NASA startet SpaceX-Rakete zum Mars", "")
