@@ -45,7 +45,7 @@ _FEATURES = {
         "feed",
         feature=True,
         cause="feed",
-        articles="in {t.name}",
+        articles="from {t.name}",
         chip="via {t.short_name}",
         colour="publisher",
     ),
@@ -113,7 +113,12 @@ TERMS = _FEATURES | {
         colour="likeness",
     ),
     "taste": TermKind(
-        name="your reading as a whole", label="Close to your reading as a whole", colour="likeness"
+        name="your reading as a whole",
+        counted=True,
+        label="Close to your reading as a whole",
+        reason="it is close to {name}",
+        fewer="articles that are only close to your reading as a whole",
+        colour="likeness",
     ),
     "unlike": TermKind(
         "article",

@@ -7,7 +7,7 @@ from reader.kinds import kind_of
 from reader.models import Card
 from reader.models.experiments import ReasonKind
 
-WORTH_SAYING = 0.15  # of the first reason's value, for a later one
+WORTH_SAYING = 0.25  # of the first reason's value, for a second one
 ESTIMATED = "(Estimated.)"
 ON_TRIAL = "(This server is comparing two kinds of reason.)"
 NO_REASON = "No single reason holds it here."
@@ -33,7 +33,7 @@ def reasons(card: Card) -> list[Term]:
 
 
 def parts(card: Card) -> list[Part]:
-    """The card's one sentence, such as: You saved 3 articles about Space and 2 in Slashdot."""
+    """The card's one sentence, such as: You saved 3 articles about Space and 2 from Slashdot."""
     said = [Part(_heuristic(card))] if _heuristic(card) else _account(card)
     if not _heuristic(card) and (card.why["listwise"] or {}).get("explainer") == ReasonKind.QLISTEN:
         said.append(Part(f" {ESTIMATED}"))
@@ -62,21 +62,19 @@ def _account(card: Card) -> list[Part]:
     if not (found := reasons(card)):
         return [Part(NO_REASON)]
     first, *later = found
+    before, name, after = _clause(card, first)
+    said = [Part(before[:1].upper() + before[1:]), Part(name, first["key"]), Part(after)]
     # Freshness is in every card, so it is said only where it leads.
-    later = [r for r in later if r["key"] != "freshness" and r["value"] >= WORTH_SAYING * first["value"]]
-    said: list[Part] = []
-    doing = None
-    for number, reason in enumerate([first, *later]):
-        before, name, after = _clause(card, reason)
-        counted, joint = _COUNTED.match(before), ", " if number < len(later) else ", and "
-        if counted and counted[1] == doing:  # "you saved" need not be said twice
-            before, joint = (
-                f"{counted[2]} {before[counted.end() :]}",
-                ", " if number < len(later) else " and ",
-            )
-        doing = counted and counted[1]
-        before = joint + before if number else before[:1].upper() + before[1:]
-        said += [Part(before), Part(name, reason["key"]), Part(after)]
+    for second in [
+        r for r in later if r["key"] != "freshness" and r["value"] >= WORTH_SAYING * first["value"]
+    ][:1]:
+        done = _COUNTED.match(before)
+        before, name, after = _clause(card, second)
+        if (again := _COUNTED.match(before)) and done and again[1] == done[1]:  # "you saved" is said once
+            before = f" and {again[2]} {before[again.end() :]}"
+        else:
+            before = f", and {before}"
+        said += [Part(before), Part(name, second["key"]), Part(after)]
     return [part for part in [*said, Part(".")] if part.text]
 
 

@@ -17,7 +17,7 @@ from reader.ranking.wording import Wording
 from reader.text.keywords import is_telling
 
 OWN_OUTLET = 0.8  # the share of a feed's articles on one site that makes the two one publication
-SEVERAL = 2  # articles, for a keyword to be an interest and no accident
+SEVERAL, OFTEN = 2, 4  # articles, for a name or phrase and for a common word to be an interest
 UNNAMED = "faint likenesses"
 
 Term = dict[str, Any]
@@ -82,24 +82,22 @@ class Causes:
         """The term that says best what the card is about, if any says it truly."""
 
         def standing(term: Term) -> int:
-            kind, name = term["key"].partition(":")[0], self._name(term["key"])
+            kind, feature = term["key"].partition(":")[0], self.corpus.feature(term["key"])
             if kind == "subject":
                 return 5
-            if self._is_telling(name):
+            if self._is_telling(self.corpus.vocabulary.names[feature]):
                 return 4
             if kind == "similar":
                 return 3 * self.ranking.is_close(self.rows[index], term["key"])
-            if kind not in ("kw", "topic"):
-                return 0
-            if term.get("adjusted") or self._liked[self.corpus.feature(term["key"])] >= SEVERAL:
-                return 2
-            return int(is_telling(name.partition(":")[2]))
+            if kind in ("kw", "topic"):
+                return 2 * (term.get("adjusted") or self._liked[feature] >= enough)
+            return int(kind == "taste")
 
-        best = max(terms, key=standing)  # the largest among equals
+        # Without the model, words are all that there is to go by.
+        enough = OFTEN if self.ranking.snapshot.likeness else 1
+        # Between equals the largest wins, and "Dragon Age" wins over "Dragon".
+        best = max(terms, key=lambda term: (standing(term), term["value"] * (1 + (" " in term["key"]))))
         return best if standing(best) else None
-
-    def _name(self, key: str) -> str:
-        return self.corpus.vocabulary.names[self.corpus.feature(key)]
 
     def _is_telling(self, name: str) -> bool:
         """A keyword that the reader asked for, or a name or phrase from several of their articles."""

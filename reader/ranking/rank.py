@@ -12,7 +12,6 @@ from reader.ranking.snapshot import Snapshot
 
 # Opening, saving or disliking one article hides its whole story. Marking it read does not count here.
 MET = [kind for kind in LEAVING if kind in WEIGHTS]
-CLOSE = 0.4  # a cosine
 PAUSE_WINDOW = 90 * 86400
 
 
@@ -79,7 +78,7 @@ class Ranking:
         if not (likeness := self.snapshot.likeness) or kind_of(key).of != "article":
             return False
         named = self.snapshot.corpus.ids[likeness.rows[row]] == int(key.partition(":")[2])
-        return bool((likeness.cosines[row][named & (likeness.rows[row] >= 0)] >= CLOSE).any())
+        return bool((named & likeness.close[row] & (likeness.rows[row] >= 0)).any())
 
     def _leads(self, scores: np.ndarray) -> np.ndarray:
         """The row that stands for each article's story: one that the reader has met, else the best."""

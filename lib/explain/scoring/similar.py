@@ -17,6 +17,8 @@ REMEMBERED = 300  # articles of the history on each side, those with most eviden
 SIMILAR, UNLIKE = 0.15, 0.4
 OVERALL, ENOUGH = 0.3, 4  # that term stops growing at this much evidence
 UNLIKE_FROM = 0.2  # a fainter likeness to a disliked article is not held against another
+# Two articles are close at a cosine in this range, the higher the more crowded their place.
+CLOSE, CLOSE_BY_CROWDING = (0.45, 0.7), 4
 STRENGTH = 0.5  # a term grows with this power of the evidence
 
 
@@ -130,7 +132,8 @@ class Neighbours:
         overall = (
             _overall(self.liked.placed, self.liked.anchors, evidence[self.liked.anchors]) / crowding[:, 0]
         )
-        return Likeness(np.where(values == 0, -1, rows), values.astype(float), cosines, overall)
+        close = cosines >= np.clip(CLOSE_BY_CROWDING * crowding, *CLOSE)
+        return Likeness(np.where(values == 0, -1, rows), values.astype(float), close, overall)
 
 
 def _overall(placed: Placed, anchors: np.ndarray, evidence: np.ndarray) -> np.ndarray:
