@@ -113,11 +113,11 @@ TERMS = _FEATURES | {
         colour="likeness",
     ),
     "taste": TermKind(
-        name="your reading as a whole",
+        name="what you usually read",
         counted=True,
-        label="Close to your reading as a whole",
-        reason="it is close to {name}",
-        fewer="articles that are only close to your reading as a whole",
+        label="A bit like what you usually read",
+        reason="it is {lower}",
+        fewer="articles that are only a bit like what you usually read",
         colour="likeness",
     ),
     "unlike": TermKind(

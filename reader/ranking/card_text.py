@@ -10,6 +10,7 @@ from reader.models.experiments import ReasonKind
 WORTH_SAYING = 0.25  # of the first reason's value, for a second one
 ESTIMATED = "(Estimated.)"
 ON_TRIAL = "(This server is comparing two kinds of reason.)"
+FAINT = "It is faintly like a few things that you have read."
 NO_REASON = "No single reason holds it here."
 
 Term = dict[str, Any]
@@ -59,7 +60,11 @@ def _heuristic(card: Card) -> str:
 
 
 def _account(card: Card) -> list[Part]:
-    if not (found := reasons(card)):
+    found = reasons(card)
+    unnamed = max((cause["value"] for cause in card.why["causes"] if not cause["key"]), default=0)
+    if unnamed > max((reason["value"] for reason in found), default=0):
+        return [Part(FAINT)]
+    if not found:
         return [Part(NO_REASON)]
     first, *later = found
     before, name, after = _clause(card, first)

@@ -18,6 +18,7 @@ from reader.text.keywords import is_telling
 
 OWN_OUTLET = 0.8  # the share of a feed's articles on one site that makes the two one publication
 SEVERAL, OFTEN = 2, 4  # articles, for a name or phrase and for a common word to be an interest
+WEAK = 0.5  # a keyword that is worth less than this never names a reason
 UNNAMED = "faint likenesses"
 
 Term = dict[str, Any]
@@ -50,7 +51,11 @@ class Causes:
             telling[:, at] = np.array([self._is_telling(name) for name in names], bool)[which]
         causes[(causes == OUTLET_CAUSE) & one_publication(self.corpus, self.rows)[:, None]] = FEED
         # Beside a subject, the strongest telling keyword is a cause of its own.
-        told = self.values * telling * (self.values * subject > 0).any(axis=1, keepdims=True)
+        told = (
+            self.values
+            * (telling & (self.values >= WEAK))
+            * (self.values * subject > 0).any(axis=1, keepdims=True)
+        )
         beside = np.flatnonzero(told.max(axis=1) > 0)
         causes[beside, told.argmax(axis=1)[beside]] = KEYWORD
         return causes
@@ -85,6 +90,8 @@ class Causes:
             kind, feature = term["key"].partition(":")[0], self.corpus.feature(term["key"])
             if kind == "subject":
                 return 5
+            if kind in ("kw", "topic") and term["value"] < WEAK and not term.get("adjusted"):
+                return 0
             if self._is_telling(self.corpus.vocabulary.names[feature]):
                 return 4
             if kind == "similar":
