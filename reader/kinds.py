@@ -106,7 +106,7 @@ TERMS = _FEATURES | {
     "similar": TermKind(
         "article",
         counted=True,
-        label="Like “{t.name}”, which you {t.verb}{t.faint}",
+        label="{t.like} “{t.name}”, which you {t.verb}{t.since}",
         reason="it is {lower}",
         chip="like “{t.short_name}”",
         articles="like “{t.name}”",
@@ -123,7 +123,7 @@ TERMS = _FEATURES | {
     "unlike": TermKind(
         "article",
         penalty=True,
-        label="Like “{t.name}”, which you disliked{t.faint}",
+        label="{t.like} “{t.name}”, which you disliked",
         chip="like “{t.short_name}”",
         articles="like “{t.name}”",
     ),

@@ -95,7 +95,7 @@ class Causes:
             if self._is_telling(self.corpus.vocabulary.names[feature]):
                 return 4
             if kind == "similar":
-                return 3 * self.ranking.is_close(self.rows[index], term["key"])
+                return 3 * bool(self.ranking.closeness(self.rows[index], term["key"]))
             if kind in ("kw", "topic"):
                 return 2 * (term.get("adjusted") or self._liked[feature] >= enough)
             return int(kind == "taste")

@@ -67,7 +67,7 @@ def _having(ranking: Ranking, key: str) -> list[np.ndarray]:
     close = [
         pk
         for pk, row in zip(further_down, corpus.rows(further_down), strict=True)
-        if ranking.is_close(row, key)
+        if ranking.closeness(row, key)
     ]
     return [np.array(ids + close) for ids in (naming, leading) if ids]
 

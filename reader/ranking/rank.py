@@ -73,12 +73,12 @@ class Ranking:
         itself = (self.ranks[rows, None] > 0) & (self.scores[rows, None] > scores)
         return 1 + np.searchsorted(self._descending, -scores) - itself
 
-    def is_close(self, row: int, key: str) -> bool:
-        """Whether a reader would call the article like the one that a `similar:` or `unlike:` key names."""
+    def closeness(self, row: int, key: str) -> int:
+        """`Likeness.close`, for the article that a `similar:` or `unlike:` key names."""
         if not (likeness := self.snapshot.likeness) or kind_of(key).of != "article":
-            return False
+            return 0
         named = self.snapshot.corpus.ids[likeness.rows[row]] == int(key.partition(":")[2])
-        return bool((named & likeness.close[row] & (likeness.rows[row] >= 0)).any())
+        return int(likeness.close[row][named & (likeness.rows[row] >= 0)].max(initial=0))
 
     def _leads(self, scores: np.ndarray) -> np.ndarray:
         """The row that stands for each article's story: one that the reader has met, else the best."""

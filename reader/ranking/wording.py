@@ -183,7 +183,9 @@ class CardFacts(Facts):
         return f"the {place(int(stronger[namespace]) + 1)} strongest article {articles}"
 
     @property
-    def faint(self) -> str:
-        if self.ranking.adjustments.get(self.key, 1) < 0:
-            return ", and then asked for fewer of"
-        return "" if self.ranking.is_close(self.row, self.key) else " (a faint likeness)"
+    def like(self) -> str:
+        return ("Faintly like", "A bit like", "Like")[self.ranking.closeness(self.row, self.key)]
+
+    @property
+    def since(self) -> str:
+        return ", and then asked for fewer like it" if self.ranking.adjustments.get(self.key, 1) < 0 else ""

@@ -17,7 +17,7 @@ REMEMBERED = 300  # articles of the history on each side, those with most eviden
 SIMILAR, UNLIKE = 0.15, 0.4
 OVERALL, ENOUGH = 0.3, 4  # that term stops growing at this much evidence
 UNLIKE_FROM = 0.2  # a fainter likeness to a disliked article is not held against another
-CLOSE = 0.4, 0.7  # the cosine from which two articles are close lies in this range
+CLOSE, VERY_CLOSE = (0.3, 0.7), 0.55  # cosines; the first depends on chance, within this range
 STRENGTH = 0.5  # a term grows with this power of the evidence
 
 
@@ -132,8 +132,8 @@ class Neighbours:
             _overall(self.liked.placed, self.liked.anchors, evidence[self.liked.anchors]) / crowding[:, 0]
         )
         # In a crowded place, and among more neighbours, one is near by chance.
-        by_chance = (2 + 0.6 * np.log(max(len(self.liked.anchors), 4))) * crowding
-        close = cosines >= by_chance.clip(*CLOSE)
+        by_chance = (1.2 + 0.85 * np.log(max(len(self.liked.anchors), 4))) * crowding
+        close = (cosines >= by_chance.clip(*CLOSE)) * (1 + (cosines >= VERY_CLOSE).astype(np.int8))
         return Likeness(np.where(values == 0, -1, rows), values.astype(float), close, overall)
 
 

@@ -67,7 +67,7 @@ class Likeness:
 
     rows: np.ndarray  # rows of the table that the history refers to; -1 in an empty slot
     values: np.ndarray  # the term: below zero only for a disliked article, and zero in an empty slot
-    close: np.ndarray  # whether a reader would call the two alike
+    close: np.ndarray  # whether a reader would call the two alike (2), a bit alike (1) or neither (0)
     overall: np.ndarray  # (articles,): the term for likeness to the history as a whole
 
 
