@@ -93,4 +93,6 @@ def _clause(card: Card, reason: Term) -> tuple[str, str, str]:
         name, _, after = rest.rpartition("]")
         return before, name, after
     before, name, after = clause.rpartition(reason["name"])
+    if before.endswith("“") and after.startswith("”"):
+        return before[:-1], f"“{name}”", after[1:]
     return (before, name, after) if name else (clause, "", "")

@@ -98,12 +98,12 @@ class Causes:
                 return 3 * bool(self.ranking.closeness(self.rows[index], term["key"]))
             if kind in ("kw", "topic"):
                 return 2 * (term.get("adjusted") or self._liked[feature] >= enough)
-            return int(kind == "taste")
+            return int(kind == "taste" and term["value"] >= 2 * WEAK)
 
         # Without the model, words are all that there is to go by.
         enough = OFTEN if self.ranking.snapshot.likeness else 1
-        # Between equals the largest wins, and "Dragon Age" wins over "Dragon".
-        best = max(terms, key=lambda term: (standing(term), term["value"] * (1 + (" " in term["key"]))))
+        # Between equals the largest wins, but "Dragon Age" wins over a "Dragon" that is worth as much.
+        best = max(terms, key=lambda term: (standing(term), term["value"] + 0.1 * (" " in term["key"])))
         return best if standing(best) else None
 
     def _is_telling(self, name: str) -> bool:

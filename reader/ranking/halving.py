@@ -12,8 +12,8 @@ from reader.ranking.reasons import add_reasons
 from reader.ranking.snapshot import Snapshot
 
 STEP = 0.5  # the least that a press lowers a term
-MARGIN = 0.05  # below the front page, so that a few minutes' fading does not bring a card back
-TRIES = 6
+MARGIN = 0.01  # below the front page, so that a few minutes' fading does not bring a card back
+TRIES = 8
 FAINTEST = 0.1  # of a term that is scaled: a fainter one would need a huge factor to fall by STEP
 
 
@@ -32,17 +32,22 @@ def halve(shown: Ranking, snapshot: Snapshot, key: str, value: float) -> Lowered
     slopes = groups[0].astype(float) if kind_of(key).feature else Ranking(snapshot, {key: 1}).terms.of(key)
     counted = slopes[front][groups[0][front]]
     value -= STEP / max(counted.min() if counted.size else 1, FAINTEST)
+    too_high, enough = None, None
     for _ in range(TRIES):
         ranking = Ranking(snapshot, {key: (value := max(value, -LARGEST_FACTOR))})
+        tried = Lowered(value, counts[0], int(groups[0][ranking.order[:FRONT_PAGE]].sum()))
         further = max(
             _fall(ranking, group, was // 2, slopes) for group, was in zip(groups, counts, strict=True)
         )
-        if not further:
-            break
-        value -= further
-    else:
-        ranking = Ranking(snapshot, {key: (value := max(value, -LARGEST_FACTOR))})
-    return Lowered(value, counts[0], int(groups[0][ranking.order[:FRONT_PAGE]].sum()))
+        if further:
+            too_high = value
+        else:
+            enough = tried
+            if too_high is None or tried.now >= tried.was // 2 - 1:
+                break
+        # Variety moves the other cards too, so the estimate can go too far. Then the answer lies between.
+        value = (too_high + enough.value) / 2 if enough and too_high is not None else value - further
+    return enough or tried
 
 
 def _having(ranking: Ranking, key: str) -> list[np.ndarray]:

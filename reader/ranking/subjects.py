@@ -10,7 +10,7 @@ from reader.models import Article, Event, User
 from reader.ranking.snapshot import Snapshot
 from reader.ranking.teaching import Change, adjust
 
-CHOSEN = 2.0  # more than freshness can add
+CHOSEN = 3.0  # more than freshness and rarity can add
 FEW_LESSONS = 5
 
 

@@ -78,7 +78,7 @@ def test_the_keyboard_keeps_its_place(visit, demo):
     keys.type("jjjk")
     expect(cards.nth(1)).to_be_focused()
     keys.press("w")
-    expect(cards.nth(1).locator(".waterfall")).to_be_visible()
+    expect(cards.nth(1).locator(".waterfall").first).to_be_visible()
     second = titles(page)[1]
     keys.press("x")
     expect(page.get_by_role("button", name="Undo")).to_be_visible()
@@ -197,3 +197,29 @@ def test_back_shows_what_was_read_and_taught(visit, demo):
     page.get_by_role("link", name="Saved").click()
     page.go_back()
     expect(page.locator("article h2").first).not_to_have_text(before[0])
+
+
+def test_skimming_teaches_nothing_and_reading_does(owner, site):
+    page = owner
+    follow(page, site.publish("/feed", rss(*items("alder", headlines("alder", 20)))))
+    page.clock.install()
+    page.locator("a.open").first.click()
+    for _ in range(3):
+        expect(page.get_by_role("button", name="Read", exact=True)).to_be_visible()
+        with page.expect_navigation():
+            page.keyboard.press("j")
+    expect(page.get_by_role("button", name="Read", exact=True)).to_be_visible()
+    with page.expect_response("**/mark/"):
+        page.clock.run_for(6000)
+    page.goto("/profile/?kind=kw")
+    expect(page.get_by_text("about “glacier”")).to_be_visible()
+    expect(page.get_by_text("about “telescope”")).to_have_count(0)
+
+
+def test_less_takes_the_card_away_and_leaves_those_on_screen_in_their_order(visit, demo):
+    page = visit(demo)
+    expect(page.locator("[data-explainer]").first).to_be_visible()
+    first, second, third = titles(page)[:3]
+    card(page, second).locator(".chip button").first.click()
+    expect(page.get_by_role("status")).to_contain_text("of your top 25, down from")
+    assert titles(page)[:2] == [first, third] and second not in titles(page)

@@ -20,7 +20,7 @@ def test_no_page_has_a_serious_violation_or_scrolls_sideways(visit, demo, device
         page.goto(path)
         if path == "/":
             page.get_by_text("Why?").first.click()
-            expect(page.locator(".waterfall")).to_be_visible()
+            expect(page.locator(".waterfall").first).to_be_visible()
         for found in Axe().run(page).response["violations"]:
             if found["impact"] in ("serious", "critical"):
                 faults.append((path, found["id"], found["nodes"][0]["html"]))

@@ -19,13 +19,13 @@ def test_sign_up_follow_save_see_why_press_less_and_undo(owner, site):
     page.reload()
     learned = titles(page)
     assert learned[0] == KIN
-    expect(card(page, KIN).locator("[data-explainer]")).to_contain_text("you saved 1 article about “violin”")
+    expect(card(page, KIN).locator("[data-explainer]")).to_contain_text("You saved 1 article about “violin”")
 
     card(page, KIN).get_by_text("Why?").click()
-    expect(card(page, KIN).locator(".waterfall")).to_contain_text(f"Saved {SAVED}")
+    expect(card(page, KIN).locator(".waterfall").first).to_contain_text(f"Saved {SAVED}")
 
-    press(page, "Less like this: violin", card(page, KIN))
-    expect(page.get_by_role("status")).to_contain_text("That card fell from first to")
+    press(page, "Less like this: violin", card(page, KIN).locator(".sentence"))
+    expect(page.get_by_role("status")).to_contain_text("Fewer articles about “violin”")
     assert titles(page).index(KIN) > 5
     expect(page.locator("[data-explainer]")).to_have_count(15)  # from the worker, without a reload
 

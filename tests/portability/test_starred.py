@@ -152,3 +152,9 @@ def test_a_link_that_was_exported_as_html_is_unescaped(user):
     star = freshrss(1, "Comet") | {"alternate": [{"href": "https://north.example/?a=1&amp;b=2"}]}
     import_starred(user, file(star))
     assert Article.objects.get().link == "https://north.example/?a=1&b=2"
+
+
+def test_stars_teach_though_learning_is_paused(user):
+    user.learning = False
+    import_starred(user, file(freshrss(1, "Comets")))
+    assert user.events.get(kind="saved").teaches

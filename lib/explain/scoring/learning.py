@@ -9,13 +9,13 @@ from explain.scoring.features import KEYWORD, KEYWORDS, SOURCE, WIDTH
 
 EVIDENCE_HALF_LIFE_DAYS = 90
 # By namespace: outlet, source, subject, author, topic, keyword. Keywords count for less beside similar ones.
-SCALES = np.array([1, 0.5, 0.5, 0.5, 0.25, 0.75])
+SCALES = np.array([1, 0.65, 0.5, 0.5, 0.25, 0.85])
 SCALES_WITH_SIMILAR = np.array([1, 0.5, 0.5, 0.5, 0.25, 0.5])
 # Passing over a word counts against it only if this many articles have it, and only beyond this lift.
 COMMON, IGNORED_LIFT = 10, 0.25
 
-RELATED_SCALE, LARGEST_RELATED = 0.8, 1.0  # the largest is less than one save teaches of a keyword
-PER_EVIDENCE = 0.15  # and a short history is allowed only this much for each unit of evidence
+RELATED_SCALE, LARGEST_RELATED = 0.65, 0.8  # the largest is less than one save teaches of a keyword
+PER_EVIDENCE = 0.12  # and a short history is allowed only this much for each unit of evidence
 SEEN_IN = 2  # articles, or the word has no company to keep
 SMOOTHING = 0.03
 RELATED_ARTICLES = 25_000  # the latest ones, which bounds the time

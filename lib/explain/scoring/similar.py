@@ -14,7 +14,7 @@ ROW_BITS = 32
 
 SLOTS = 3
 REMEMBERED = 300  # articles of the history on each side, those with most evidence
-SIMILAR, UNLIKE = 0.15, 0.4
+SIMILAR, UNLIKE = 0.1, 0.4
 OVERALL, ENOUGH = 0.3, 4  # that term stops growing at this much evidence
 UNLIKE_FROM = 0.2  # a fainter likeness to a disliked article is not held against another
 CLOSE, VERY_CLOSE = (0.3, 0.7), 0.55  # cosines; the first depends on chance, within this range

@@ -11,7 +11,7 @@ from explain.scoring.learning import Profile
 FRESHNESS, FRESHNESS_HALF_LIFE_HOURS = 1.5, 24
 # Freshness is gone in days, and taste outweighs it: without this, the best of the backlog would never leave.
 AGE, AGE_FROM_HOURS, AGE_HALF_LIFE_HOURS = -4.0, 3 * 24, 7 * 24
-KEYWORD_SLOTS = 6
+KEYWORD_SLOTS, RELATED_SLOTS = 6, 2
 LOWERED = -30.0  # more than a must-read adds
 MUST_READ = 20.0  # more than taste can add
 RARE, RARE_HALF_LIFE_HOURS = 0.8, 7 * 24
@@ -170,8 +170,8 @@ def _related(
                 values[feature] *= value
             elif value < 0:  # the reader wants less of the word itself
                 values[feature] = 0
-    [which] = _strongest(articles.table[:, KEYWORDS], related, 1)
-    yield Column("related", values[which], which, articles.vocabulary.names, "related:")
+    for which in _strongest(articles.table[:, KEYWORDS], related, RELATED_SLOTS):
+        yield Column("related", values[which], which, articles.vocabulary.names, "related:")
 
 
 def _set_by_hand(
