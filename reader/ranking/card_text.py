@@ -10,7 +10,7 @@ from reader.models.experiments import ReasonKind
 WORTH_SAYING = 0.25  # of the first reason's value, for a second one
 ESTIMATED = "(Estimated.)"
 ON_TRIAL = "(This server is comparing two kinds of reason.)"
-FAINT = "It is faintly like a few things that you have read."
+FAINT = "it is faintly like a few things that you have read"
 NO_REASON = "No single reason holds it here."
 
 Term = dict[str, Any]
@@ -63,23 +63,22 @@ def _account(card: Card) -> list[Part]:
     found = reasons(card)
     unnamed = max((cause["value"] for cause in card.why["causes"] if not cause["key"]), default=0)
     if unnamed > max((reason["value"] for reason in found), default=0):
-        return [Part(FAINT)]
+        found = [{"key": "", "value": unnamed}, *found]
     if not found:
         return [Part(NO_REASON)]
     first, *later = found
-    before, name, after = _clause(card, first)
+    before, name, after = _clause(card, first) if first["key"] else (FAINT, "", "")
     said = [Part(before[:1].upper() + before[1:]), Part(name, first["key"]), Part(after)]
     # Freshness is in every card, so it is said only where it leads.
-    for second in [
-        r for r in later if r["key"] != "freshness" and r["value"] >= WORTH_SAYING * first["value"]
-    ][:1]:
+    later = [r for r in later if r["key"] != "freshness" and r["value"] >= WORTH_SAYING * first["value"]]
+    if later:
         done = _COUNTED.match(before)
-        before, name, after = _clause(card, second)
+        before, name, after = _clause(card, later[0])
         if (again := _COUNTED.match(before)) and done and again[1] == done[1]:  # "you saved" is said once
             before = f" and {again[2]} {before[again.end() :]}"
         else:
             before = f", and {before}"
-        said += [Part(before), Part(name, second["key"]), Part(after)]
+        said += [Part(before), Part(name, later[0]["key"]), Part(after)]
     return [part for part in [*said, Part(".")] if part.text]
 
 

@@ -17,8 +17,10 @@ from reader.ranking.wording import Wording
 from reader.text.keywords import is_telling
 
 OWN_OUTLET = 0.8  # the share of a feed's articles on one site that makes the two one publication
-SEVERAL, OFTEN = 2, 4  # articles, for a name or phrase and for a common word to be an interest
+SEVERAL = 2  # articles, for a name or phrase to be an interest
+FOOTER = 8  # articles, for a word of one feed alone to be taken for part of its footer
 WEAK = 0.5  # a keyword that is worth less than this never names a reason
+CLEAR = 2.0  # nor does a likeness to the whole history that is worth less than this
 UNNAMED = "faint likenesses"
 
 Term = dict[str, Any]
@@ -90,21 +92,27 @@ class Causes:
             kind, feature = term["key"].partition(":")[0], self.corpus.feature(term["key"])
             if kind == "subject":
                 return 5
-            if kind in ("kw", "topic") and term["value"] < WEAK and not term.get("adjusted"):
+            if kind in ("kw", "topic") and not term.get("adjusted") and self._is_weak(term):
                 return 0
             if self._is_telling(self.corpus.vocabulary.names[feature]):
                 return 4
             if kind == "similar":
                 return 3 * bool(self.ranking.closeness(self.rows[index], term["key"]))
             if kind in ("kw", "topic"):
-                return 2 * (term.get("adjusted") or self._liked[feature] >= enough)
-            return int(kind == "taste" and term["value"] >= 2 * WEAK)
+                # Without the model, common words are all that there is to go by.
+                return 2 * (term.get("adjusted") or not self.ranking.snapshot.likeness)
+            return int(kind == "taste" and term["value"] >= CLEAR)
 
-        # Without the model, words are all that there is to go by.
-        enough = OFTEN if self.ranking.snapshot.likeness else 1
         # Between equals the largest wins, but "Dragon Age" wins over a "Dragon" that is worth as much.
         best = max(terms, key=lambda term: (standing(term), term["value"] + 0.1 * (" " in term["key"])))
         return best if standing(best) else None
+
+    def _is_weak(self, term: Term) -> bool:
+        """Worth little, or a word that only one feed uses and keeps repeating, as in a footer."""
+        if term["value"] < WEAK:
+            return True
+        feeds = self.corpus.articles["feed"][self.corpus.rows_with(term["key"])]
+        return len(feeds) >= FOOTER and len(np.unique(feeds)) == 1 < len(self.corpus.extents)
 
     def _is_telling(self, name: str) -> bool:
         """A keyword that the reader asked for, or a name or phrase from several of their articles."""
