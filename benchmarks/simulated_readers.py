@@ -65,7 +65,7 @@ SCENARIOS: dict[str, list[Habit]] = {
 
 def articles_by_subject(folder: Path) -> list[list[LoggedArticle]]:
     subjects = defaultdict(list)
-    for entry in read_log(folder).entries:
+    for entry in read_log(folder).articles:
         subjects[entry.category or entry.source].append(entry)
     subjects.pop("", None)
     largest = sorted(subjects.values(), key=len, reverse=True)[:SUBJECTS]

@@ -34,6 +34,11 @@ class TermKind:
     button: str = "Less like this"  # none if it cannot be adjusted
     colour: Literal["taste", "publisher", "time", "likeness", "special"] = "taste"
 
+    @property
+    def least(self) -> float:
+        """The lowest adjustment. A term that is not about one thing, such as `rare`, stops at zero."""
+        return -LARGEST_FACTOR if self.feature or (self.counted and self.of) else 0
+
 
 _FEATURES = {
     "subject": TermKind("words", feature=True, articles="about {t.name}"),
@@ -114,7 +119,6 @@ TERMS = _FEATURES | {
     ),
     "taste": TermKind(
         name="what you usually read",
-        counted=True,
         label="A bit like what you usually read",
         reason="it is {lower}",
         fewer="articles that are only a bit like what you usually read",
@@ -138,6 +142,7 @@ TERMS = _FEATURES | {
         "feature",
         cause="pin",
         label="You made articles {t.articles} must-reads",
+        reason="it is a [must-read] of yours",
         chip="must-read: {t.short_name}",
         colour="special",
     ),

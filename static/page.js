@@ -109,7 +109,8 @@ if (reading) {
   const clock = setInterval(() => {
     if (document.hidden || ++seconds < READING_SECONDS) return;
     clearInterval(clock);
-    if (document.querySelector('article.reading .read[aria-pressed="true"]')) markRead(document.querySelector("article.reading"));
+    const stillRead = document.querySelector('article.reading:has(.read[aria-pressed="true"]):has(.disliked[aria-pressed="false"])');
+    if (stillRead) markRead(stillRead);
   }, 1000);
   for (const name of ["click", "auxclick"]) on(name, ({ target }) => target.closest("a.original, .text a") && markRead(target.closest("article")));
   on("play", ({ target }) => markRead(target.closest("article")));

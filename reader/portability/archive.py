@@ -112,7 +112,7 @@ def check(record: Record, now: datetime) -> None:
             record.at = _between(record.at, now)
         case AdjustmentRecord():
             _check_key(record.key)
-            least = -LARGEST_FACTOR if kind_of(record.key).counted else 0
+            least = kind_of(record.key).least
             if not kind_of(record.key).feature and not least <= record.value <= LARGEST_FACTOR:
                 raise Refusal(f"The value for {record.key} must be from {least} to {LARGEST_FACTOR}.")
         case MuteRecord():

@@ -7,6 +7,7 @@ from django.utils.functional import cached_property
 
 from explain.scoring.terms import Articles, score
 from explain.scoring.variety import arrange, best_first
+from reader.articles.query import EVERYTHING, Scope
 from reader.kinds import LEAVING, WEIGHTS, kind_of
 from reader.ranking.snapshot import Snapshot
 
@@ -72,6 +73,13 @@ class Ranking:
         """1 + the other candidates that score above `scores`, which has a row for each of `rows`."""
         itself = (self.ranks[rows, None] > 0) & (self.scores[rows, None] > scores)
         return 1 + np.searchsorted(self._descending, -scores) - itself
+
+    def order_within(self, scope: Scope) -> np.ndarray:
+        """The rows whose cards stand for an article of this folder or feed."""
+        if scope == EVERYTHING:
+            return self.order
+        wanted = self.snapshot.corpus.mask(self.lead[self.open & self.snapshot.within(scope)])
+        return self.order[wanted[self.order]]
 
     def closeness(self, row: int, key: str) -> int:
         """`Likeness.close`, for the article that a `similar:` or `unlike:` key names."""

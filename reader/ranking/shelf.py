@@ -96,11 +96,10 @@ def page_of(
         if len(unseen := [card for card in stored if card.article_id not in seen]) > size:
             return Page(unseen[:size], more=True)
 
-    ranking, wanted = current.ranking, np.zeros(len(current.snapshot.corpus.ids), bool)
-    wanted[ranking.lead[ranking.open & current.snapshot.within(scope)]] = True
-    wanted[ranking.lead[current.snapshot.corpus.rows(list(seen))]] = False
-    rows = ranking.order[wanted[ranking.order]]
-    first = current.snapshot.corpus.rows(list(dict.fromkeys(staying)))
+    ranking, corpus = current.ranking, current.snapshot.corpus
+    rows = ranking.order_within(scope)
+    rows = rows[~corpus.mask(ranking.lead[corpus.rows(list(seen))])[rows]]
+    first = corpus.rows(list(dict.fromkeys(staying)))
     first = first[np.isin(first, rows) & ~current.snapshot.marked("lowered")[first]]
     rows = np.concatenate([first, rows[~np.isin(rows, first)]]) if first.size else rows
     cards = cards_of(ranking, rows[:size])

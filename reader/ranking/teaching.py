@@ -1,5 +1,6 @@
 """The buttons on a term (less, more, mute, reset and pin), and the controls over a whole profile."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -9,13 +10,13 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
-from explain.scoring.variety import FRONT_PAGE
 from reader.articles import events
+from reader.articles.query import EVERYTHING, Scope
 from reader.errors import Refusal
 from reader.kinds import LARGEST_FACTOR, innermost, is_key, kind_of
 from reader.models import Adjustment, Event, Mute, User
 from reader.models.outdating import changing
-from reader.ranking.halving import STEP, halve
+from reader.ranking.halving import STEP, Lowered, halve
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.snapshot import Snapshot
 from reader.ranking.wording import Wording
@@ -23,6 +24,7 @@ from reader.ranking.wording import Wording
 ACTIONS = ("less", "more", "mute", "reset", "pin")
 FEATURES = "a subject, feed, outlet, author, topic, keyword or phrase"
 
+_ADDRESS = re.compile(r"(https?://|www\.)[^\s/]+\.\S+|[^\s/]+\.[a-z]+/\S*")
 
 Value = float | str | None
 
@@ -50,10 +52,14 @@ def teach(
     *,
     press: str = "",
     article: int | None = None,
+    scope: Scope = EVERYTHING,
     folder: str = "",
     until: datetime | None = None,
 ) -> Taught:
-    """`press` tells one click from another, and `article` is its card. `folder` and `until` narrow a mute."""
+    """`press` tells one click from another, on the card of `article` in a shelf of this `scope`.
+
+    `folder` and `until` narrow a mute.
+    """
     if action not in ACTIONS:
         raise Refusal(f"“{action[:20]}” is not one of {', '.join(ACTIONS)}.")
     current = CurrentShelf(user)
@@ -65,20 +71,20 @@ def teach(
     elif key.startswith("pin:") and key not in snapshot.adjustments:
         raise Refusal("That is not one of your must-reads.")
     kind, wording = kind_of(key), Wording(snapshot, [key])
-    message, press = _message(wording, key, action), press and f"{action} {press}"[:64]
+    message, press = _message(wording, key, action), press and f"{action} {article} {press}"[:64]
     repeated = Adjustment.objects.filter(user=user, key=key, press=press).exclude(press="")
     if repeated.exists():
         return Taught(message, [])
     learned = float(snapshot.profile.weights[snapshot.corpus.feature(key)]) if kind.feature else 1
     value, lowered = snapshot.adjustments.get(key, learned), None
+    if action == "less" and article and (kind.feature or kind.counted or key == "taste"):
+        rows = snapshot.corpus.rows([article])
+        if current.ranking.ranks[rows].any() and not snapshot.marked("lowered")[rows].any():
+            events.record(user, lowered := article, "lowered")
     if action == "less" and (kind.feature or kind.counted):
-        shown = current.ranking
-        if article and shown.ranks[rows := snapshot.corpus.rows([article])].any():
-            lowered = None if snapshot.marked("lowered")[rows].any() else article
-            events.record(user, article, "lowered")
         now = replace(CurrentShelf(user, wait_for_refresh=False).snapshot, now=timezone.now())
-        value, was, left = halve(shown, now, key, value)
-        message = _fewer(message, was, left, min(len(shown.order), FRONT_PAGE))
+        halved = halve(current.ranking, now, scope, key, value)
+        value, message = halved.value, _with_numbers(message, halved, scope)
     else:
         value = _pressed(key, action, value)
     if kind.of == "words" and not key.startswith("phrase:") and not snapshot.corpus.feature(key):
@@ -96,6 +102,8 @@ def teach(
             changes = [Change(key, folder, _settings(user, key).get(folder), _end(until))]
         else:
             changes = [Change(key, None, _settings(user, key).get(None), value)]
+            if key == "freshness" and value and snapshot.adjustments.get("age") == 0:
+                changes.append(Change("age", None, 0, value))
         for change in changes:
             _put(user, change.key, change.folder, change.after, press)
     return Taught(message, changes, lowered)
@@ -142,15 +150,15 @@ def _pressed(key: str, action: str, value: float) -> float:
     return min(max(value, 0) * 2 or STEP, LARGEST_FACTOR)
 
 
-def _fewer(message: str, was: int, now: int, top: int) -> str:
-    if not was:
+def _with_numbers(message: str, halved: Lowered, scope: Scope) -> str:
+    if not halved.was:
         return message
-    numbers = (
-        f"{now or 'none'} of your top {top}, down from {was}"
-        if now < was
-        else f"still {now} of your top {top}"
-    )
-    return f"{message[:-1]}: {numbers}" + ("." if now <= was // 2 else ", as there is little else to show.")
+    page = f"your top {halved.page}" if scope == EVERYTHING else f"the top {halved.page} here"
+    if halved.now < halved.was:
+        numbers = f"{halved.now or 'none'} of {page}, down from {halved.was}"
+    else:
+        numbers = f"still {halved.now} of {page}"
+    return f"{message[:-1]}: {numbers}{', as there is little else to show' * halved.cornered}."
 
 
 def _settings(user: User, key: str) -> dict[str | None, Value]:
@@ -215,7 +223,7 @@ def key_for(snapshot: Snapshot, text: str) -> str:
     from reader.text.features import keywords
 
     words = " ".join(text.strip('"“” ').lower().split())
-    if not any(letter.isalnum() for letter in words):
+    if not any(letter.isalnum() for letter in words.split("://")[-1]):
         raise Refusal("Type a word or a phrase.")
     languages = Counter(followed.language for followed in snapshot.feeds.values()).most_common(3)
     found = (keywords(words, language) for language, _ in languages if " " not in words)
@@ -227,7 +235,7 @@ def key_for(snapshot: Snapshot, text: str) -> str:
     ):
         if snapshot.corpus.feature(key):
             return key
-    if "://" not in words:
+    if not _ADDRESS.fullmatch(words):
         return checked(snapshot, f"phrase:{words}")
     feed = snapshot.user.subscriptions.filter(feed__url__iexact=words).values_list("feed", flat=True).first()
     return checked(snapshot, f"source:{feed}" if feed else f"outlet:{site}")

@@ -66,7 +66,7 @@ class Wording:
                 return f"You {EVENTS[kind].verb} {count(times, 'article')} {articles}"
         if not (favours := [kind for kind, times in done.items() if times and WEIGHTS[kind] > 0]):
             several = f"any of the {total:,} articles" if total > 1 else "the one article"
-            if self._has_untaught:  # the reader may well have opened some
+            if self._untaught[feature]:
                 return f"Nothing learned speaks for {several} {articles}"
             return f"You have not opened {several} {articles}"
         kind = max(favours, key=lambda kind: done[kind] * (1 if against else WEIGHTS[kind]))
@@ -106,8 +106,11 @@ class Wording:
         }
 
     @cached_property
-    def _has_untaught(self) -> bool:
-        return not self.snapshot.events["teaches"].all()
+    def _untaught(self) -> np.ndarray:
+        """For each feature, whether the reader acted on an article with it, and that taught nothing."""
+        corpus, events = self.snapshot.corpus, self.snapshot.events
+        untaught = corpus.rows(events["article"][~events["teaches"]])
+        return np.bincount(corpus.table[untaught].ravel(), minlength=len(corpus.counts)) > 0
 
     @cached_property
     def _former_feeds(self) -> dict[int, str]:

@@ -177,4 +177,29 @@ def test_a_typed_feed_site_or_subject_finds_its_feature(user, feeds):
     give_subject("chess", "Board games")
     typed = {"Alder": f"source:{feeds[0].pk}", "https://www.birch.example/a?b": "outlet:birch.example"}
     typed |= {"board games": "subject:board games", "https://new.example/": "outlet:new.example"}
+    typed |= dict.fromkeys(["www.new.example", "new.example/blog"], "outlet:new.example") | {
+        "node.js": "phrase:node.js"
+    }
     assert {text: key_for(CurrentShelf(user).snapshot, text) for text in typed} == typed
+
+
+def test_in_a_folder_a_press_halves_that_folders_page(stargazer, signed_in):
+    stargazer.subscriptions.filter(feed__title__in=["Elm", "Fir", "Gorse"]).update(folder="Wood")
+    teach(stargazer, "freshness", "reset")
+    was = signed_in.get("/?folder=Wood").text.count("via <bdi>Elm")
+    press = {"key": "outlet:elm.example", "action": "less", "next": "/?folder=Wood"}
+    page = signed_in.post("/teach/", press, follow=True).text
+    assert 0 < (now := page.count("via <bdi>Elm")) <= was // 2
+    assert f"{now} of the top 25 here, down from {was}." in page
+
+
+def test_less_of_a_term_that_many_cards_share_never_makes_it_a_penalty(user, feeds):
+    follow(user, "seldom", 3, hours_apart=24 * 20)
+    for _ in range(3):
+        teach(user, "rare", "less")
+    assert Adjustment.objects.get().value == 0
+
+
+def test_presses_on_two_cards_of_one_drawn_page_both_count(stargazer):
+    for pk in list(shelf(stargazer))[:2]:
+        assert teach(stargazer, "subject:space", "less", press="page", article=pk).lowered == pk

@@ -146,16 +146,17 @@ def _similar(articles: Articles, adjustments: Mapping[str, float]) -> Iterator[C
     if articles.likeness is None:
         return
     yield Column("taste", articles.likeness.overall * adjustments.get("taste", 1))
-    for rows, values in zip(articles.likeness.rows.T, articles.likeness.values.T, strict=True):
+    likeness = articles.likeness
+    for rows, values, close in zip(likeness.rows.T, likeness.values.T, likeness.close.T, strict=True):
         kind = "unlike" if values.min(initial=0) < 0 else "similar"
         used = np.flatnonzero(np.bincount(rows[rows >= 0], minlength=1))
         names = ["", *(f"{kind}:{articles.ids[row]}" for row in used.tolist())]
         index = np.zeros(rows.max(initial=0) + 2, np.int32)  # its last entry serves the empty slots
         index[used] = np.arange(1, len(names))
         which = index[rows]
-        yield Column(
-            kind, values * np.array([adjustments.get(name, 1) for name in names])[which], which, names
-        )
+        factors = np.array([adjustments.get(name, 1) for name in names])[which]
+        # A factor below zero is held only against articles that are really alike.
+        yield Column(kind, values * np.where(close, factors, factors.clip(0)), which, names)
 
 
 def _related(

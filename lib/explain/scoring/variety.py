@@ -74,7 +74,7 @@ def arrange(
     if lots is not None and eligible.size:
         chosen = eligible[lots[eligible].argmin()]
         gap = scores[order[DIFFERENT_PLACE - 2 : DIFFERENT_PLACE]].mean() - scores[chosen]
-        different[chosen] = gap * max(adjustments.get("different", 1), 0)
+        different[chosen] = gap * adjustments.get("different", 1)
         scores += different
         order = _reinserted(order, chosen, scores, candidates)
     terms = Terms(

@@ -44,12 +44,12 @@ def mark(request: Request) -> HttpResponse:
         events.record(request.user, pk, kind, teaches=wanted == "on")
     wake(explain_shelf, request.user.pk)  # so that the next page finds the shelf ranked
     if (kind, wanted) == ("separated", "on"):
-        return done(request, "It now has a card of its own.", {"separated": pk})
+        return done(request, "It now has a card of its own.", {"event": [pk, kind]})
     if kind == "lowered":
         return done(request, message, undo)
     disliked = (kind, wanted) == ("disliked", "on")
     if not request.htmx and disliked:  # its Why? has the offers
-        return done(request, "It has left your shelf.", to=f"/articles/{pk}/why/")
+        return done(request, "It has left your shelf.", {"event": [pk, kind]}, to=f"/articles/{pk}/why/")
     if not request.htmx:
         return done(request, message, undo, to=f"{origin(request)}#card-{pk}")
     say(request, message, undo)
@@ -106,10 +106,11 @@ def undo(request: Request) -> HttpResponse:
     match action:
         case {"changes": changes}:
             undone: object = teaching.undo(request.user, [teaching.Change(*change) for change in changes])
-            if lowered := action.get("lowered"):
-                undone = events.take_back(request.user, lowered, "lowered") or undone
-        case {"separated": article}:
-            undone = events.take_back(request.user, article, "separated")
+            lowered = action.get("lowered")
+            if lowered and events.take_back(request.user, lowered, "lowered") and not undone:
+                return done(request, "The card is back, but the reason has been changed since.")
+        case {"event": [article, kind]}:
+            undone = events.take_back(request.user, article, kind)
         case {"skipped": at}:
             undone = events.take_back_recorded(request.user, "skipped", at)
         case {"withdrawn": at}:

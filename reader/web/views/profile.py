@@ -64,7 +64,7 @@ def subjects(request: Request) -> HttpResponse:
         )
     changes = choose(snapshot, request.POST.getlist("subject"), request.POST.getlist("offered"))
     if not changes:
-        return done(request, "Tick a subject or two first.")
+        return done(request, "Nothing has changed. Tick or untick a subject first.")
     added = sum(change.after is not None for change in changes)
     message = f"You chose {count(added, 'subject')}, and your shelf is ranked anew." if added else "Saved."
     return done(request, message, undoing(changes), to="/")

@@ -113,7 +113,8 @@ def press(request: Request) -> HttpResponse:
         number(request.POST, "article") or number(request.GET, "article"),
         urlsplit(origin(request)),
     )
-    taught = teach(request.user, key, action, press=click, article=article)
+    scope = scope_of(QueryDict(page.query if page.path == "/" else ""))
+    taught = teach(request.user, key, action, press=click, article=article, scope=scope)
     undo = undoing(taught.changes, taught.lowered)
     if request.htmx and page.path == "/":
         say(request, taught.message, undo)
