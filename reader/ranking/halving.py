@@ -14,7 +14,7 @@ from reader.ranking.snapshot import Snapshot
 
 STEP = 0.5  # the least that a press lowers a term
 MARGIN = 0.01  # below the front page, so that a few minutes' fading does not bring a card back
-TRIES = 8
+TRIES = 12
 FAINTEST = 0.1  # of a term that is scaled: a fainter one would need a huge factor to fall at all
 
 
@@ -36,7 +36,7 @@ def halve(shown: Ranking, snapshot: Snapshot, scope: Scope, key: str, value: flo
     slopes = groups[0].astype(float) if kind.feature else Ranking(snapshot, {key: 1}).terms.of(key)
     value -= STEP / max(slopes[front].max(initial=0) or 1, FAINTEST)
     too_high, enough = None, None
-    for _ in range(TRIES):
+    for attempt in range(TRIES):
         ranking = Ranking(snapshot, {key: (value := max(value, kind.least))})
         order = ranking.order_within(scope)
         own = groups[0][order]
@@ -48,10 +48,13 @@ def halve(shown: Ranking, snapshot: Snapshot, scope: Scope, key: str, value: flo
             too_high = value
         else:
             enough = tried
-            if too_high is None or tried.now >= tried.was // 2 - 1:
+            if too_high is None or tried.now >= tried.was // 2 - 1 or too_high - value < FAINTEST:
                 break
-        # Variety moves the other cards too, so the estimate can go too far. Then the answer lies between.
-        value = (too_high + enough.value) / 2 if enough and too_high is not None else value - further
+        # Other cards move too, by variety or a faint likeness, so the estimate can fall short or go too far.
+        if enough and too_high is not None:
+            value = (too_high + enough.value) / 2
+        else:
+            value -= further * 2**attempt
     return enough or tried
 
 

@@ -53,13 +53,13 @@ def test_a_dislike_counts_against_what_is_like_it(user, ids):
     assert terms_of(last)[f"unlike:{ids['space'][0]}"]["value"] < 0
 
 
-def test_less_lowers_one_similar_term_by_half_a_point_at_least(user, ids):
+def test_less_lowers_one_similar_term_by_half_a_point_or_to_nothing(user, ids):
     embed_pending()
     record(user, ids["food"][0], "saved")
     key, top = f"similar:{ids['food'][0]}", CurrentShelf(user).explained_cards()[0]
     teach(user, key, "less")
     [after] = [card for card in CurrentShelf(user).explained_cards() if card.article_id == top.article_id]
-    assert terms_of(after)[key]["value"] < terms_of(top)[key]["value"] - 0.499
+    assert terms_of(after).get(key, {"value": 0})["value"] <= max(terms_of(top)[key]["value"] - 0.499, 0)
 
 
 def test_ranking_never_loads_the_model(user, ids):

@@ -14,10 +14,11 @@ ROW_BITS = 32
 
 SLOTS = 3
 REMEMBERED = 300  # articles of the history on each side, those with most evidence
-SIMILAR, UNLIKE = 0.1, 0.4
+SIMILAR, UNLIKE = 0.15, 0.4
 OVERALL, ENOUGH = 0.3, 4  # that term stops growing at this much evidence
 UNLIKE_FROM = 0.2  # a fainter likeness to a disliked article is not held against another
 CLOSE, VERY_CLOSE = (0.3, 0.7), 0.55  # cosines; the first depends on chance, within this range
+LATELY_HALF_LIFE_DAYS = 7
 STRENGTH = 0.5  # a term grows with this power of the evidence
 
 
@@ -128,21 +129,27 @@ class Neighbours:
             cosines = np.hstack([cosines, self.disliked.cosines])
         # Where articles are many and alike, being near a few of them says less.
         values /= crowding
-        overall = (
-            _overall(self.liked.placed, self.liked.anchors, evidence[self.liked.anchors]) / crowding[:, 0]
-        )
+        overall = _overall(self.liked.placed, self.liked.anchors, history) / crowding[:, 0]
         # In a crowded place, and among more neighbours, one is near by chance.
         by_chance = (1.2 + 0.85 * np.log(max(len(self.liked.anchors), 4))) * crowding
         close = (cosines >= by_chance.clip(*CLOSE)) * (1 + (cosines >= VERY_CLOSE).astype(np.int8))
         return Likeness(np.where(values == 0, -1, rows), values.astype(float), close, overall)
 
 
-def _overall(placed: Placed, anchors: np.ndarray, evidence: np.ndarray) -> np.ndarray:
-    """By the cosine with the middle of the history, where that is above zero."""
-    middle = evidence @ placed.points[anchors]
-    middle = np.rint(middle * RADIUS / max(float(np.linalg.norm(middle)), 1e-9)).astype(np.float32)
-    starts = range(0, len(placed.points), BATCH)
-    closeness = np.concatenate([placed.points[at : at + BATCH].astype(np.float32) @ middle for at in starts])
+def _overall(placed: Placed, anchors: np.ndarray, history: History) -> np.ndarray:
+    """By the cosine with the middle of the history, or of what counted most lately if that is nearer.
+
+    With the first alone, a long habit would shut out every new interest.
+    """
+    own = np.isin(history.rows, anchors)
+    rows, evidence, days = history.rows[own], history.evidence[own], history.days[own]
+    lately = evidence**3 * 0.5 ** ((days - days.min(initial=np.inf)) / LATELY_HALF_LIFE_DAYS)
+    middles = np.array([evidence, lately]) @ placed.points[rows]
+    middles = np.rint(middles * RADIUS / np.linalg.norm(middles, axis=1, keepdims=True).clip(1e-9))
+    batches = (
+        placed.points[at : at + BATCH].astype(np.float32) for at in range(0, len(placed.points), BATCH)
+    )
+    closeness = np.concatenate([np.maximum(*(middles.astype(np.float32) @ each.T)) for each in batches])
     return OVERALL * min(evidence.sum(), ENOUGH) ** STRENGTH * closeness.clip(0).astype(float) / RADIUS**2
 
 
