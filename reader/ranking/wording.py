@@ -16,8 +16,6 @@ from reader.ranking.snapshot import Snapshot
 from reader.text.numbers import count, place, span
 from reader.text.plain import shorten
 
-FAINT = 0.6  # with a short history, even the nearest article may be far
-
 
 class Wording:
     """Takes a key in any case, such as "kw:Berlin". The articles that `keys` name are read in one query."""
@@ -35,7 +33,7 @@ class Wording:
             followed = self.snapshot.feeds.get(int(rest))
             return followed.title if followed else self._former_feeds.get(int(rest)) or "a former feed"
         if kind.of == "article":
-            return shorten(self._titles.get(int(rest), "an earlier article"), 70)
+            return shorten(self._titles.get(int(rest), "an earlier article"), 140)
         feature = self.snapshot.corpus.feature(key.lower())
         return (
             self.snapshot.corpus.vocabulary.names[feature].partition(":")[2] if feature else rest or kind.name
@@ -52,11 +50,11 @@ class Wording:
         """The sentence for a term that is the same on every card."""
         return self._fill(kind_of(key).label, key)
 
-    def label_on(self, ranking: Ranking, row: int, key: str, value: float) -> str:
+    def label_on(self, ranking: Ranking, row: int, key: str) -> str:
         """The sentence for any term of one card."""
         if (kind := kind_of(key)).feature:
             return self.label(key)
-        return kind.label.format(t=CardFacts(self, key, ranking, row, value))
+        return kind.label.format(t=CardFacts(self, key, ranking, row))
 
     def learned(self, key: str) -> str:
         """The weightiest thing that the reader did, on the side that a learned weight comes down on."""
@@ -68,7 +66,7 @@ class Wording:
                 return f"You {EVENTS[kind].verb} {count(times, 'article')} {articles}"
         if not (favours := [kind for kind, times in done.items() if times and WEIGHTS[kind] > 0]):
             several = f"any of the {total:,} articles" if total > 1 else "the one article"
-            if self._has_untaught:  # the reader may well have opened some
+            if self._untaught[feature]:
                 return f"Nothing learned speaks for {several} {articles}"
             return f"You have not opened {several} {articles}"
         kind = max(favours, key=lambda kind: done[kind] * (1 if against else WEIGHTS[kind]))
@@ -108,8 +106,11 @@ class Wording:
         }
 
     @cached_property
-    def _has_untaught(self) -> bool:
-        return not self.snapshot.events["teaches"].all()
+    def _untaught(self) -> np.ndarray:
+        """For each feature, whether the reader acted on an article with it, and that taught nothing."""
+        corpus, events = self.snapshot.corpus, self.snapshot.events
+        untaught = corpus.rows(events["article"][~events["teaches"]])
+        return np.bincount(corpus.table[untaught].ravel(), minlength=len(corpus.counts)) > 0
 
     @cached_property
     def _former_feeds(self) -> dict[int, str]:
@@ -141,7 +142,10 @@ class Facts:
 
     @property
     def basis(self) -> str:
-        if (value := self.wording.snapshot.adjustments.get(self.key.lower())) is None:
+        snapshot, key = self.wording.snapshot, self.key.lower()
+        value = snapshot.adjustments.get(key)
+        # After "less", what is left above zero still comes from what was learned.
+        if value is None or 0 < value <= snapshot.profile.weights[snapshot.corpus.feature(key)]:
             return self.wording.learned(self.key)
         return f"You asked for {'more' if value > 0 else 'fewer'} articles {self.articles}"
 
@@ -156,7 +160,6 @@ class CardFacts(Facts):
 
     ranking: Ranking
     row: int
-    value: float
 
     @property
     def published(self) -> str:
@@ -183,6 +186,9 @@ class CardFacts(Facts):
         return f"the {place(int(stronger[namespace]) + 1)} strongest article {articles}"
 
     @property
-    def faint(self) -> str:
-        faint = abs(self.value) < FAINT and self.key not in self.ranking.snapshot.adjustments
-        return " (a faint likeness)" if faint else ""
+    def like(self) -> str:
+        return ("Faintly like", "A bit like", "Like")[self.ranking.closeness(self.row, self.key)]
+
+    @property
+    def since(self) -> str:
+        return ", and then asked for fewer like it" if self.ranking.adjustments.get(self.key, 1) < 0 else ""

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import chain, takewhile
+from itertools import chain, pairwise, takewhile
 from typing import TypeVar
 
 from reader.text.language import function_words, stop_words, wordlist
@@ -38,6 +38,7 @@ class Headline:
     title: str
     language: str
     story: int | None = None
+    kin: int = ALONE  # its loose group, as in reader.text.likeness
     terms: frozenset[str] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -62,18 +63,39 @@ class Matcher:
         return (
             len(shared) >= SHARED_TERMS
             and self._weight(shared) >= self.evidence
-            and len(shared - _vague(a.language) - _figures(a.title).keys()) >= SHARED_KEYWORDS
+            and len(shared & keywords(a)) >= SHARED_KEYWORDS
             and a.feed != b.feed
             and a.language == b.language
             and abs(a.published - b.published) <= WINDOW
             and self._weight(shared) >= needed * math.sqrt(self._weight(a.terms) * self._weight(b.terms))
-            and not _each_has_its_own(_figures(a.title), _figures(b.title))
-            and not _one_template(a, b)
-            and not _each_has_its_own(_names(a) - b.terms, _names(b) - a.terms)
+            and not figures_differ(a, b)
+            and not one_template(a, b)
+            and not names_differ(a, b)
         )
 
     def _weight(self, terms: frozenset[str]) -> float:
         return math.fsum(map(self.weights.__getitem__, terms))
+
+
+def keywords(headline: Headline) -> frozenset[str]:
+    """Its terms without figures and vague words."""
+    return headline.terms - _vague(headline.language) - _figures(headline.title).keys()
+
+
+def phrases(a: Headline, b: Headline, shared: frozenset[str]) -> int:
+    """How many things the `shared` terms name. Neighbours in both titles, as in "Port Ansel", are one."""
+    first, second = (set(pairwise(_stem(word) for word in _words(each.title))) for each in (a, b))
+    return len(
+        shared - {later for earlier, later in first & second if earlier in shared and earlier != later}
+    )
+
+
+def figures_differ(a: Headline, b: Headline) -> bool:
+    return _each_has_its_own(_figures(a.title), _figures(b.title))
+
+
+def names_differ(a: Headline, b: Headline) -> bool:
+    return _each_has_its_own(_names(a) - b.terms, _names(b) - a.terms)
 
 
 def _words(title: str) -> list[str]:
@@ -84,7 +106,11 @@ def _words(title: str) -> list[str]:
 
 
 def _stems(words: Iterable[str]) -> frozenset[str]:
-    return frozenset([word.removesuffix("s")[:STEM] for word in words if word != "s"])
+    return frozenset([_stem(word) for word in words if word != "s"])
+
+
+def _stem(word: str) -> str:
+    return word.removesuffix("s")[:STEM]
 
 
 @cache
@@ -108,7 +134,7 @@ def _names(headline: Headline) -> frozenset[str]:
     return _stems(map(str.lower, capitalised)) & headline.terms
 
 
-def _one_template(a: Headline, b: Headline) -> bool:
+def one_template(a: Headline, b: Headline) -> bool:
     """The same sentence with one part swapped, like "Floods close roads in Kent" and "… in Devon"."""
     first, second = _words(a.title), _words(b.title)
     frame = sum(sum(takewhile(bool, map(operator.eq, first[::way], second[::way]))) for way in (1, -1))

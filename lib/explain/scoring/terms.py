@@ -1,6 +1,5 @@
 """The scorer: a score is a sum of named terms. Those that depend on the list are in `variety`."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -12,7 +11,8 @@ from explain.scoring.learning import Profile
 FRESHNESS, FRESHNESS_HALF_LIFE_HOURS = 1.5, 24
 # Freshness is gone in days, and taste outweighs it: without this, the best of the backlog would never leave.
 AGE, AGE_FROM_HOURS, AGE_HALF_LIFE_HOURS = -4.0, 3 * 24, 7 * 24
-KEYWORD_SLOTS = 6
+KEYWORD_SLOTS, RELATED_SLOTS = 6, 2
+LOWERED = -30.0  # more than a must-read adds
 MUST_READ = 20.0  # more than taste can add
 RARE, RARE_HALF_LIFE_HOURS = 0.8, 7 * 24
 RARE_FROM_DAYS, RARE_FULL_DAYS = 3, 30
@@ -36,14 +36,16 @@ class Terms(list[Column]):
             total += column.values
         return total
 
-    def headings(self) -> list[str]:
-        """A name for each column, such as "kw 2", that means the same on another shelf."""
-        seen: Counter[str] = Counter()
-        headings = []
+    def of(self, key: str) -> np.ndarray:
+        """One term's value for every article."""
+        values = np.zeros(len(self[0].values))
         for column in self:
-            seen[column.kind] += 1
-            headings.append(f"{column.kind} {seen[column.kind]}")
-        return headings
+            if column.which is None:
+                values += column.values * (column.kind == key)
+            elif column.kind == key.partition(":")[0] or column.kind == "adjusted":
+                named = np.array([(column.prefix + name).lower() == key for name in column.names])
+                values += column.values * named[column.which]
+        return values
 
     def matrix(self, rows: np.ndarray) -> np.ndarray:
         return np.array([column.values[rows] for column in self]).T
@@ -65,6 +67,8 @@ class Likeness:
 
     rows: np.ndarray  # rows of the table that the history refers to; -1 in an empty slot
     values: np.ndarray  # the term: below zero only for a disliked article, and zero in an empty slot
+    close: np.ndarray  # whether a reader would call the two alike (2), a bit alike (1) or neither (0)
+    overall: np.ndarray  # (articles,): the term for likeness to the history as a whole
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,8 @@ class Articles:
     pauses: np.ndarray  # the usual days between posts of its feed; zero if unknown
     likeness: Likeness | None = None
     ids: Sequence[int] | np.ndarray = ()  # names the rows that `likeness` refers to
+    lowered: np.ndarray | bool = False  # whether the reader pressed "less" on its card
+    kin: np.ndarray | None = None  # the same number for near repeats, and 0 for none
 
 
 def score(
@@ -99,6 +105,7 @@ def score(
             Column("freshness", freshness * _fading(articles.hours, FRESHNESS_HALF_LIFE_HOURS)),
             Column("age", AGE * adjustments.get("age", 1) * aged),
             Column("rare", rare * adjustments.get("rare", 1) * _fading(articles.hours, RARE_HALF_LIFE_HOURS)),
+            Column("lowered", LOWERED * np.broadcast_to(articles.lowered, len(rare))),
             *_learned(articles, profile.weights, adjusted),
             *_similar(articles, adjustments),
             *_related(articles, profile.related, adjustments),
@@ -138,16 +145,18 @@ def _strongest(keywords: np.ndarray, weights: np.ndarray, slots: int) -> np.ndar
 def _similar(articles: Articles, adjustments: Mapping[str, float]) -> Iterator[Column]:
     if articles.likeness is None:
         return
-    for rows, values in zip(articles.likeness.rows.T, articles.likeness.values.T, strict=True):
+    yield Column("taste", articles.likeness.overall * adjustments.get("taste", 1))
+    likeness = articles.likeness
+    for rows, values, close in zip(likeness.rows.T, likeness.values.T, likeness.close.T, strict=True):
         kind = "unlike" if values.min(initial=0) < 0 else "similar"
         used = np.flatnonzero(np.bincount(rows[rows >= 0], minlength=1))
         names = ["", *(f"{kind}:{articles.ids[row]}" for row in used.tolist())]
         index = np.zeros(rows.max(initial=0) + 2, np.int32)  # its last entry serves the empty slots
         index[used] = np.arange(1, len(names))
         which = index[rows]
-        yield Column(
-            kind, values * np.array([adjustments.get(name, 1) for name in names])[which], which, names
-        )
+        factors = np.array([adjustments.get(name, 1) for name in names])[which]
+        # A factor below zero is held only against articles that are really alike.
+        yield Column(kind, values * np.where(close, factors, factors.clip(0)), which, names)
 
 
 def _related(
@@ -162,8 +171,8 @@ def _related(
                 values[feature] *= value
             elif value < 0:  # the reader wants less of the word itself
                 values[feature] = 0
-    [which] = _strongest(articles.table[:, KEYWORDS], related, 1)
-    yield Column("related", values[which], which, articles.vocabulary.names, "related:")
+    for which in _strongest(articles.table[:, KEYWORDS], related, RELATED_SLOTS):
+        yield Column("related", values[which], which, articles.vocabulary.names, "related:")
 
 
 def _set_by_hand(

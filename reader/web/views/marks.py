@@ -14,6 +14,7 @@ from reader.errors import Refusal
 from reader.kinds import EVENTS
 from reader.models import Article
 from reader.ranking import teaching
+from reader.ranking.profile import own_features
 from reader.ranking.shelf import CurrentShelf
 from reader.runtime.worker import wake
 from reader.tasks import explain_shelf
@@ -24,9 +25,12 @@ from reader.web.request import Request, ids, number, origin, scope_of, text
 
 @require_POST
 def mark(request: Request) -> HttpResponse:
-    """A button names the state that it wants ("812 saved on"), so a repeated request changes nothing."""
+    """A button names the state that it wants ("812 saved on"), so a repeated request changes nothing.
+
+    "812 read glance" opens an article without teaching anything.
+    """
     match text(request.POST, "mark").split():
-        case [digits, kind, "on" | "off" as wanted] if (
+        case [digits, kind, "on" | "off" | "glance" as wanted] if (
             digits.isdecimal() and len(digits) < 18 and kind in EVENTS
         ):
             pk = int(digits)
@@ -37,14 +41,24 @@ def mark(request: Request) -> HttpResponse:
         if at := events.take_back(request.user, pk, kind):
             message, undo = EVENTS[kind].taken_back, {"withdrawn": at.isoformat()}
     else:
-        events.record(request.user, pk, kind)
+        events.record(request.user, pk, kind, teaches=wanted == "on")
     wake(explain_shelf, request.user.pk)  # so that the next page finds the shelf ranked
     if (kind, wanted) == ("separated", "on"):
-        return done(request, "It now has a card of its own.", {"separated": pk})
+        return done(request, "It now has a card of its own.", {"event": [pk, kind]})
+    if kind == "lowered":
+        return done(request, message, undo)
+    disliked = (kind, wanted) == ("disliked", "on")
+    if not request.htmx and disliked:  # its Why? has the offers
+        return done(request, "It has left your shelf.", {"event": [pk, kind]}, to=f"/articles/{pk}/why/")
     if not request.htmx:
         return done(request, message, undo, to=f"{origin(request)}#card-{pk}")
     say(request, message, undo)
-    context = {"articles": previews_of(request.user, [pk]), "here": message and origin(request)}
+    context: dict[str, object] = {
+        "articles": previews_of(request.user, [pk]),
+        "here": message and origin(request),
+    }
+    if disliked:
+        context["turn_down"] = own_features(CurrentShelf(request.user).snapshot, pk)
     return render(request, "parts/marked.html", context)
 
 
@@ -92,8 +106,11 @@ def undo(request: Request) -> HttpResponse:
     match action:
         case {"changes": changes}:
             undone: object = teaching.undo(request.user, [teaching.Change(*change) for change in changes])
-        case {"separated": article}:
-            undone = events.take_back(request.user, article, "separated")
+            lowered = action.get("lowered")
+            if lowered and events.take_back(request.user, lowered, "lowered") and not undone:
+                return done(request, "The card is back, but the reason has been changed since.")
+        case {"event": [article, kind]}:
+            undone = events.take_back(request.user, article, kind)
         case {"skipped": at}:
             undone = events.take_back_recorded(request.user, "skipped", at)
         case {"withdrawn": at}:
