@@ -77,6 +77,10 @@ class Holdings:
     def events(self) -> np.ndarray:
         return self.log.in_force
 
+    @cached_property
+    def languages(self) -> set[str]:
+        return {feed.language[:2] for feed in self.feeds.values()}
+
     def marked(self, *kinds: str) -> np.ndarray:
         return np.isin(self.corpus.ids, self.events["article"][of_kinds(self.events, *kinds)])
 

@@ -120,7 +120,9 @@ class Causes:
             return False
         if (value := self.ranking.adjustments.get(key := name.lower())) is not None:
             return value > 0
-        return self._liked[self.corpus.feature(key)] >= SEVERAL and is_telling(name.removeprefix("kw:"))
+        return self._liked[self.corpus.feature(key)] >= SEVERAL and is_telling(
+            name.removeprefix("kw:"), self.ranking.snapshot.languages
+        )
 
     @cached_property
     def _liked(self) -> np.ndarray:

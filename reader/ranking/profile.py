@@ -85,7 +85,11 @@ def own_features(snapshot: Snapshot, article_id: int) -> list[tuple[str, str]]:
     for row in corpus.rows([article_id]):
         own = corpus.table[row]
         words = [feature for feature in own[KEYWORDS] if feature and corpus.counts[feature] > 1]
-        words.sort(key=lambda feature: not is_telling(wording.name(corpus.vocabulary.names[feature])))
+        words.sort(
+            key=lambda feature: (
+                not is_telling(wording.name(corpus.vocabulary.names[feature]), snapshot.languages)
+            )
+        )
         outlet = [] if one_publication(corpus, np.array([row]))[0] else [own[OUTLET]]
         found += [own[SUBJECT], *words[:OFFERED_KEYWORDS], own[SOURCE], *outlet]
     return [(name.lower(), wording.name(name)) for name in (corpus.vocabulary.names[f] for f in found if f)]

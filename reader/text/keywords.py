@@ -1,7 +1,7 @@
 """The keywords of a text, in order, without the credits that a feed repeats in every article."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
 from itertools import pairwise, zip_longest
 
@@ -63,8 +63,11 @@ def _read(chunk: str, language: str, named: bool) -> tuple[tuple[str, str], ...]
     return tuple([(form.lower(), form) for form in forms if form])
 
 
-def is_telling(keyword: str) -> bool:
-    """Whether a keyword's readable form is a name or a set phrase, and so fit to name a reason."""
+def is_telling(keyword: str, languages: Collection[str] = ()) -> bool:
+    """Whether a keyword's readable form is a name or a set phrase, and so fit to name a reason.
+
+    German's dictionary is slow to load, so it is asked only if German is among the reader's `languages`.
+    """
     if " " in keyword or keyword in wordlist("also-names"):
         return True
     if keyword in wordlist("given-names") or keyword.lower() in wordlist("roles"):
@@ -83,7 +86,9 @@ def is_telling(keyword: str) -> bool:
     word = keyword.partition("-")[0]
     if word.lower() in dictionary("en") or word in dictionary("en"):
         return not _is_common(word)
-    return len(word) <= LONGEST_UNKNOWN and not word.endswith(NOUN_ENDINGS) and not _is_german(word)
+    if len(word) > LONGEST_UNKNOWN or word.endswith(NOUN_ENDINGS):
+        return False
+    return not ("de" in languages and _is_german(word))
 
 
 def _is_german(word: str) -> bool:

@@ -116,4 +116,4 @@ def test_a_name_or_a_set_phrase_is_telling(keyword):
     "keyword", ["", "telescope", "Telescope", "Setup", "User", "John", "CEO", "PDF", "Hersteller", "e-mail"]
 )
 def test_a_common_word_is_not_telling_even_with_a_capital(keyword):
-    assert not is_telling(keyword)
+    assert not is_telling(keyword, {"en", "de"})
