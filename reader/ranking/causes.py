@@ -46,18 +46,14 @@ class Causes:
                 continue
             used, which = np.unique(column.which[self.rows], return_inverse=True)
             names = [column.names[index] and column.prefix + column.names[index] for index in used.tolist()]
-            causes[:, at] = np.array([CAUSES.index(kind_of(n).cause) if n else ABOUT for n in names], int)[
-                which
-            ]
+            own = [CAUSES.index(kind_of(name).cause) if name else ABOUT for name in names]
+            causes[:, at] = np.array(own, int)[which]
             subject[:, at] = np.array([name.startswith("subject:") for name in names], bool)[which]
             telling[:, at] = np.array([self._is_telling(name) for name in names], bool)[which]
         causes[(causes == OUTLET_CAUSE) & one_publication(self.corpus, self.rows)[:, None]] = FEED
         # Beside a subject, the strongest telling keyword is a cause of its own.
-        told = (
-            self.values
-            * (telling & (self.values >= WEAK))
-            * (self.values * subject > 0).any(axis=1, keepdims=True)
-        )
+        has_subject = (self.values * subject > 0).any(axis=1, keepdims=True)
+        told = self.values * (telling & has_subject & (self.values >= WEAK))
         beside = np.flatnonzero(told.max(axis=1) > 0)
         causes[beside, told.argmax(axis=1)[beside]] = KEYWORD
         return causes

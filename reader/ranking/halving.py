@@ -48,13 +48,14 @@ def halve(shown: Ranking, snapshot: Snapshot, scope: Scope, key: str, value: flo
             too_high = value
         else:
             enough = tried
-            if too_high is None or tried.now >= tried.was // 2 - 1 or too_high - value < FAINTEST:
+            near = attempt <= 2 and tried.now >= tried.was // 2 - 1  # later steps are lengthened
+            if too_high is None or near or too_high - value < FAINTEST:
                 break
         # Other cards move too, by variety or a faint likeness, so the estimate can fall short or go too far.
         if enough and too_high is not None:
             value = (too_high + enough.value) / 2
         else:
-            value -= further * 2**attempt
+            value -= further * 2 ** max(attempt - 1, 0)
     return enough or tried
 
 
@@ -82,6 +83,7 @@ def _fall(ranking: Ranking, order: np.ndarray, group: np.ndarray, most: int, slo
     """How much lower the adjustment must go for only `most` of the group to be on the front page."""
     own, others = order[group[order]], order[~group[order]]
     most = max(most, FRONT_PAGE - len(others))  # with too few others, the rest of the page is theirs anyway
+    most = max(most, int(np.isin(own, ranking.must_reads).sum()))  # and these were asked for
     if most >= FRONT_PAGE or len(own) <= most:
         return 0
     needed = ranking.scores[own] - ranking.scores[others[FRONT_PAGE - most - 1]] + MARGIN

@@ -51,9 +51,9 @@ class Ranking:
         pinned = (
             rows for key, rows in matches.items() if key.startswith("pin:") and self.adjustments[key] >= 1
         )
-        must_reads = np.concatenate([candidates[:0], *pinned])
+        self.must_reads = np.concatenate([candidates[:0], *pinned])
         arranged = arrange(
-            self.articles, terms, candidates, snapshot.profile, self.adjustments, lots, must_reads
+            self.articles, terms, candidates, snapshot.profile, self.adjustments, lots, self.must_reads
         )
         self.terms, self.scores = arranged.terms, arranged.scores
         self.order, self.stronger = arranged.order, arranged.stronger

@@ -76,17 +76,15 @@ def teach(
     if repeated.exists():
         return Taught(message, [])
     learned = float(snapshot.profile.weights[snapshot.corpus.feature(key)]) if kind.feature else 1
-    value, lowered = snapshot.adjustments.get(key, learned), None
+    lowered, halved = None, None
     if action == "less" and article and (kind.feature or kind.counted or key == "taste"):
         rows = snapshot.corpus.rows([article])
         if current.ranking.ranks[rows].any() and not snapshot.marked("lowered")[rows].any():
             events.record(user, lowered := article, "lowered")
     if action == "less" and (kind.feature or kind.counted):
         now = replace(CurrentShelf(user, wait_for_refresh=False).snapshot, now=timezone.now())
-        halved = halve(current.ranking, now, scope, key, value)
-        value, message = halved.value, _with_numbers(message, halved, scope)
-    else:
-        value = _pressed(key, action, value)
+        halved = halve(current.ranking, now, scope, key, snapshot.adjustments.get(key, learned))
+        message = _with_numbers(message, halved, scope)
     if kind.of == "words" and not key.startswith("phrase:") and not snapshot.corpus.feature(key):
         message += " You have none so far."
     with changing(user.pk):
@@ -101,7 +99,9 @@ def teach(
         elif action == "mute" and kind.feature:
             changes = [Change(key, folder, _settings(user, key).get(folder), _end(until))]
         else:
-            changes = [Change(key, None, _settings(user, key).get(None), value)]
+            old = _settings(user, key).get(None)  # read again, as another press may have come between
+            value = halved.value if halved else _pressed(key, action, learned if old is None else float(old))
+            changes = [Change(key, None, old, value)]
             if key == "freshness" and value and snapshot.adjustments.get("age") == 0:
                 changes.append(Change("age", None, 0, value))
         for change in changes:

@@ -31,6 +31,7 @@ def test_no_page_has_a_serious_violation_or_scrolls_sideways(visit, demo, device
 
 def test_a_phone_gets_large_buttons_and_can_install_it(visit, demo):
     page = visit(demo, **PHONE)
+    expect(page.locator("[data-explainer]").first).to_be_visible()
     boxes = [button.bounding_box() for button in page.locator("article").first.get_by_role("button").all()]
     assert min(min(box["width"], box["height"]) for box in boxes) >= 36
     found = page.context.new_cdp_session(page).send("Page.getAppManifest")

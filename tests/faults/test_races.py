@@ -48,7 +48,7 @@ def test_teaching_and_commands_during_ingest_and_ranking_all_count(ada, whyshelf
 
     def teach():
         for number in range(1000):
-            assert ada.less("kw:comet").status_code == ada.save(cards[number % 5]).status_code == 200
+            assert ada.less("kw:absent").status_code == ada.save(cards[number % 5]).status_code == 200
             if presses and number >= 4:
                 return number + 1
         return 1000
@@ -63,7 +63,7 @@ def test_teaching_and_commands_during_ingest_and_ranking_all_count(ada, whyshelf
     assert_stored_once(papers)
     assert_cards_are_whole()
     assert Event.objects.count() == 6
-    assert dict(Adjustment.objects.values_list("key", "value")) == {"kw:comet": -times / 2, "freshness": 0.5}
+    assert dict(Adjustment.objects.values_list("key", "value")) == {"kw:absent": -times / 2, "freshness": 0.5}
     terms = [term for card in Card.objects.all() for term in card.why["terms"]]
     assert all(term.get("adjusted") for term in terms if term["key"] == "freshness")
 

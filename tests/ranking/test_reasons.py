@@ -203,3 +203,9 @@ def test_less_of_a_term_that_many_cards_share_never_makes_it_a_penalty(user, fee
 def test_presses_on_two_cards_of_one_drawn_page_both_count(stargazer):
     for pk in list(shelf(stargazer))[:2]:
         assert teach(stargazer, "subject:space", "less", press="page", article=pk).lowered == pk
+
+
+def test_less_does_not_bury_a_subject_to_get_past_a_must_read(stargazer):
+    teach(stargazer, "outlet:alder.example", "pin")
+    teach(stargazer, "subject:space", "less")
+    assert Adjustment.objects.get(key="subject:space").value > -5

@@ -143,7 +143,7 @@ def _overall(placed: Placed, anchors: np.ndarray, history: History) -> np.ndarra
     """
     own = np.isin(history.rows, anchors)
     rows, evidence, days = history.rows[own], history.evidence[own], history.days[own]
-    lately = evidence**3 * 0.5 ** ((days - days.min(initial=np.inf)) / LATELY_HALF_LIFE_DAYS)
+    lately = evidence**3 * 0.5 ** ((days - min(days, default=0)) / LATELY_HALF_LIFE_DAYS)
     middles = np.array([evidence, lately]) @ placed.points[rows]
     middles = np.rint(middles * RADIUS / np.linalg.norm(middles, axis=1, keepdims=True).clip(1e-9))
     batches = (
