@@ -32,7 +32,7 @@ class TermKind:
     articles: str = ""  # after "articles", for those that have it
     fewer: str = ""  # what "less" gives fewer of, if not those articles or "less weight"
     button: str = "Less like this"  # none if it cannot be adjusted
-    colour: Literal["taste", "publisher", "time", "likeness", "special"] = "taste"
+    colour: Literal["taste", "publisher", "likeness", "special"] = "taste"
 
     @property
     def least(self) -> float:
@@ -69,7 +69,6 @@ TERMS = _FEATURES | {
         cause="freshness",
         label="{t.published} {t.age} ago",
         reason="it is recent",
-        colour="time",
     ),
     "age": TermKind(
         name="age", cause="age", penalty=True, label="No longer news, after {t.age}", fewer="old articles"

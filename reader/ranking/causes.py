@@ -123,9 +123,8 @@ class Causes:
     @cached_property
     def _liked(self) -> np.ndarray:
         """For each feature, how many of the articles that count in favour have it."""
-        history = self.ranking.snapshot.history
-        table = self.corpus.table[np.unique(history.rows[history.weights > 0])]
-        return np.bincount(table.ravel(), minlength=len(self.corpus.counts))
+        snapshot = self.ranking.snapshot
+        return snapshot.count_features(snapshot.history.weights > 0)
 
 
 def one_publication(corpus: Corpus, rows: np.ndarray) -> np.ndarray:

@@ -27,8 +27,8 @@ class Heuristic(NamedTuple):
 class Heuristics:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot, self.wording = snapshot, Wording(snapshot)
-        self._read = self._count(snapshot.history.weights > 0)
-        self._valued = self._count(snapshot.history.weights > WEIGHTS["read"])
+        self._read = snapshot.count_features(snapshot.history.weights > 0)
+        self._valued = snapshot.count_features(snapshot.history.weights > WEIGHTS["read"])
         long = Article.objects.followed_by(snapshot.user).filter(minutes__gte=LONG_MINUTES)
         self._long = set(long.values_list("pk", flat=True))
         self._reads_long = not self._long.isdisjoint(
@@ -67,8 +67,3 @@ class Heuristics:
             if (name := self.snapshot.corpus.vocabulary.names[feature]).startswith(f"{kind}:"):
                 sentence = f"Because {clause.format(self.wording.name(name))}."
                 yield Heuristic(f"{rule} {kind}", name.lower(), sentence)
-
-    def _count(self, lessons: np.ndarray) -> np.ndarray:
-        """For each feature, how many articles of these lessons have it."""
-        table = self.snapshot.corpus.table[np.unique(self.snapshot.history.rows[lessons])]
-        return np.bincount(table.ravel(), minlength=len(self.snapshot.corpus.counts))

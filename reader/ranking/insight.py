@@ -60,7 +60,7 @@ def moved_interests(snapshot: Snapshot) -> list[tuple[str, float]]:
     namespaces = corpus.vocabulary.namespaces()[: len(corpus.counts)]
     now, before = snapshot.profile.weights, snapshot.learned_from(then).weights
     # One article's words all move alike, which says little: an interest takes two.
-    repeated = np.bincount(corpus.table[np.unique(history.rows)].ravel(), minlength=len(now)) > 1
+    repeated = snapshot.count_features(history.weights != 0) > 1
     change = np.where(np.isin(namespaces, [SUBJECT, KEYWORD]) & repeated, now - before, 0)
     moved = np.flatnonzero(np.abs(change) > 0.05)
     moved = moved[np.argsort(-change[moved], kind="stable")]

@@ -62,6 +62,11 @@ class Snapshot(Holdings):
     def profile(self) -> Profile:
         return self.reusable.profile(self)
 
+    def count_features(self, lessons: np.ndarray) -> np.ndarray:
+        """For each feature, how many articles of these lessons have it. `lessons` is a mask."""
+        table = self.corpus.table[np.unique(self.history.rows[lessons])]
+        return np.bincount(table.ravel(), minlength=len(self.corpus.counts))
+
     def learned_from(self, history: History) -> Profile:
         corpus = self.corpus
         namespaces = corpus.vocabulary.namespaces()[: len(corpus.counts)]
