@@ -2,18 +2,23 @@
 
 import math
 import random
+from datetime import UTC, datetime
 
 import pytest
+from django.utils import timezone
 
 from reader.articles import events
-from reader.ranking.teaching import teach, undo
-from tests.reading import shelf, terms
+from reader.ranking.teaching import adjust, teach, undo
+from tests.reading import newsstand, shelf, terms
 
 LIST_TERMS = ("variety", "different")
 
 
 @pytest.fixture(params=range(6))
-def chance(request, still_clock, user, feeds):
+def chance(request, still_clock, user):
+    # The moment is part of the seed, as it draws the lot for "something different".
+    still_clock(seconds=(datetime(2027, 1, 1, request.param, tzinfo=UTC) - timezone.now()).total_seconds())
+    newsstand(user)
     chance = random.Random(request.param)
     for _ in range(12):
         card = chance.choice(list(shelf(user).values()))
@@ -88,3 +93,12 @@ def test_every_event_teaches_and_can_be_taken_back(still_clock, user, feeds, kin
     assert (first in shelf(user)) == (kind in ("liked", "shared"))
     events.take_back(user, first, kind)
     assert {pk: card.score for pk, card in shelf(user).items()} == start
+
+
+@pytest.mark.parametrize("variety", [1, 2, 8])
+def test_variety_does_not_bring_back_a_feed_that_the_reader_lowered(still_clock, user, feeds, variety):
+    adjust(user, {"variety": variety})
+    key = f"source:{feeds[0].pk}"
+    lessons = [teach(user, key, "less") for _ in range(4)]
+    assert not any(key in terms(card) for card in list(shelf(user).values())[:25])
+    assert lessons[-1].changes[0].after > -10 * variety

@@ -61,8 +61,7 @@ def arrange(
     if must_reads is not None:
         excess[must_reads] = 0
     # A fixed step alone would let a feed that is liked enough flood the page, so its lead shrinks too.
-    front = order[excess[order] == 0][:FRONT_PAGE]
-    lead = np.maximum(scores - scores[front].min(initial=np.inf), 0)
+    lead = _lead(scores, (scores - _asked_less(terms))[order[excess[order] == 0]])
     lost = (1 - LEAD_KEPT ** np.arange(VARIETY_STEPS + 1))[excess]
     variety = -(VARIETY_STEP * excess + lost * lead) * adjustments.get("variety", 1)
     scores += variety
@@ -81,6 +80,17 @@ def arrange(
         [*terms, Column("repeat", repeat), Column("variety", variety), Column("different", different)]
     )
     return Arrangement(terms, scores, order, stronger)
+
+
+def _lead(scores: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+    """How far each score is above the last of the `rivals` that fit on a front page."""
+    first = max(len(rivals) - FRONT_PAGE, 0)
+    return np.maximum(scores - (np.partition(rivals, first)[first] if rivals.size else np.inf), 0)
+
+
+def _asked_less(terms: Terms) -> np.ndarray:
+    """What the reader's presses took. Leads leave it out, or the other cards would follow a lowered one down."""
+    return np.sum([each.values.clip(max=0) for each in terms if each.kind in ("adjusted", "lowered")], axis=0)
 
 
 def _earlier_with_same(features: np.ndarray) -> np.ndarray:
