@@ -92,6 +92,13 @@ TERMS = _FEATURES | {
         label="A card above tells much the same",
         fewer="near repeats",
     ),
+    "passed": TermKind(
+        name="having passed it",
+        cause="passed",
+        penalty=True,
+        label="You passed this {t.passes}",
+        fewer="cards that you have passed",
+    ),
     "lowered": TermKind(
         name="your press on this card",
         cause="lowered",
@@ -176,7 +183,8 @@ def innermost(key: str) -> str:
 @dataclass(frozen=True)
 class EventKind:
     did: str  # after "you"
-    taken_back: str  # the notice
+    done: str  # the notices
+    taken_back: str
     weight: float = 0  # as evidence
     is_read: bool = False
     leaves_shelf: bool = False
@@ -184,7 +192,8 @@ class EventKind:
     keeps_article: bool = True  # within the reader's reach after they leave its feed
     whole_story: bool = False  # or another telling would take its card
     replaces: tuple[str, ...] = ()  # the kinds that it contradicts
-    button: tuple[str, str] | None = None  # on every card, before and after it is pressed
+    button: str = ""  # on every card
+    icon: str = ""  # from templates/parts/icons.html; a button without one is in the card's menu
 
     @property
     def verb(self) -> str:
@@ -193,29 +202,40 @@ class EventKind:
 
 EVENTS = {
     "saved": EventKind(
-        "saved it", "No longer saved.", weight=4, leaves_shelf=True, keeps_text=True, button=("Save", "Saved")
+        "saved it",
+        "Saved.",
+        "No longer saved.",
+        weight=4,
+        leaves_shelf=True,
+        keeps_text=True,
+        button="Save",
+        icon="star",
     ),
     "liked": EventKind(
         "liked it",
+        "Liked.",
         "No longer liked.",
         weight=3,
         keeps_text=True,
         replaces=("disliked",),
-        button=("Like", "Liked"),
+        button="Like",
     ),
     "disliked": EventKind(
         "disliked it",
+        "It has left your shelf.",
         "No longer disliked.",
         weight=-4,
         leaves_shelf=True,
         replaces=("liked",),
-        button=("Not interested", "Not interested"),
+        button="Not interested",
+        icon="cross",
     ),
     "shared": EventKind(
-        "shared it", "No longer shared.", weight=3, keeps_text=True, button=("Share", "Shared")
+        "shared it", "Shared.", "No longer shared.", weight=3, keeps_text=True, button="Share"
     ),
     "read": EventKind(
         "opened it",
+        "Opened.",
         "Marked unread.",
         weight=1,
         is_read=True,
@@ -225,15 +245,21 @@ EVENTS = {
     ),
     "skipped": EventKind(
         "marked it read",
+        "Marked read.",
         "Marked unread.",
         is_read=True,
         leaves_shelf=True,
         keeps_article=False,
         whole_story=True,
-        button=("Mark read", "Read"),
+        button="Mark read",
+        icon="tick",
     ),
-    "lowered": EventKind("lowered it", "It is back in its place.", keeps_article=False, whole_story=True),
-    "separated": EventKind("separated it", "It is part of its story again."),
+    "lowered": EventKind(
+        "lowered it", "It is put down.", "It is back in its place.", keeps_article=False, whole_story=True
+    ),
+    "separated": EventKind(
+        "separated it", "It will get a card of its own.", "It is part of its story again."
+    ),
 }
 
 WEIGHTS = {name: kind.weight for name, kind in EVENTS.items() if kind.weight}  # of the kinds that teach

@@ -10,6 +10,7 @@ from reader.web.views import (
     images,
     lists,
     marks,
+    preferences,
     profile,
     settings,
     shelf,
@@ -21,7 +22,8 @@ admin.autodiscover()  # here, so that commands do not pay for it
 # Templates spell these paths out: reversing 200 of them would double the time to draw a shelf.
 urlpatterns = [
     path("", shelf.shelf),
-    path("reasons/", shelf.reasons),
+    path("further/", shelf.further),
+    path("shown/", shelf.shown),
     path("teach/", shelf.press),
     path("mark/", marks.mark),
     path("marks/", marks.current),
@@ -60,6 +62,8 @@ urlpatterns = [
     path("hidden/stories/", hidden.stories),
     path("hidden/<int:pk>/", hidden.by_mute),
     path("hidden/<int:pk>/end/", hidden.end_mute),
+    path("preferences/view/", preferences.view),
+    path("preferences/edition/", preferences.edition),
     path("insight/", profile.insight_page),
     path("settings/", settings.page),
     path("settings/password/", settings.password),

@@ -1,18 +1,24 @@
 // The keys listed in templates/parts/keys.html.
 
-import { markRead } from "./page.js";
+import { closeBeside, isBeside, markRead, openBeside } from "./opening.js";
+import { all, cards, find } from "./page.js";
+import { undo } from "./presses.js";
+import { closeWhy, explained } from "./why.js";
 
-const find = (selector) => document.querySelector(selector);
-const current = () => find("article.reading") ?? document.activeElement.closest("article.card");
+const current = () =>
+  explained() ?? find("main article.reading") ?? document.activeElement.closest("article.card") ?? find(".card[aria-current]");
 const press = (selector) => () => current()?.querySelector(selector)?.click();
 
 function move(step) {
-  const cards = [...document.querySelectorAll("article.card")];
-  const inView = cards.find((card) => card.getBoundingClientRect().top >= 0);
-  const card = current() ? cards[cards.indexOf(current()) + step] : inView;
-  if (!card) return find(step > 0 ? 'a[rel="next"]' : 'a[rel="prev"]')?.click();
-  card.focus({ preventScroll: true, focusVisible: true });
-  card.scrollIntoView({ block: "nearest" });
+  const [from, top] = [current(), find(".top").offsetHeight];
+  const stops = all('article.card, section#end');
+  const at = stops.indexOf(document.activeElement.closest("section#end") ?? from);
+  const next = at >= 0 ? stops[at + step] : !from && cards().find((card) => card.getBoundingClientRect().top >= top - 1);
+  closeWhy();
+  if (!next) return find(step > 0 ? 'a[rel="next"]' : 'a[rel="prev"]')?.click();
+  next.focus({ preventScroll: true, focusVisible: true });
+  next.scrollIntoView({ block: "nearest" });
+  if (next.dataset.id && isBeside() && find("#beside article")) openBeside(next);
 }
 
 function openOriginal() {
@@ -30,16 +36,20 @@ const KEYS = {
   s: press(".actions .saved"),
   l: press(".actions .liked"),
   d: press(".actions .disliked"),
-  w: press(".why > summary, a.ask"),
-  x: press(".chip button"),
-  z: () => find("#undo")?.click(),
+  w: () => (explained() ? closeWhy() : press("a.ask")()),
+  x: press(".card:has(> .instead:empty) > .sentence .chip button"),
+  z: undo,
   "/": () => (find("#q") ? find("#q").select() : location.assign("/search/")),
   "?": () => find("#keys").togglePopover(),
 };
 
 document.addEventListener("keydown", (event) => {
-  const typing = event.target.matches("input, select, textarea");
-  if (typing || event.ctrlKey || event.metaKey || event.altKey || !KEYS[event.key] || !find("#keys")) return;
+  if (!find("#keys") || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "Escape" && !find(":popover-open")) {
+    if (!find(".menu[open]")) closeBeside();
+    for (const menu of all(".menu[open]")) menu.open = false;
+  }
+  if (!KEYS[event.key] || event.target.matches('input:not([type="radio"], [type="checkbox"]), select, textarea')) return;
   event.preventDefault();
   if (!event.repeat || "jk".includes(event.key)) KEYS[event.key]();
 });

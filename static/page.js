@@ -1,86 +1,81 @@
-// What htmx cannot say in attributes. Every form works without this file.
+// What every page needs that htmx cannot say in attributes. Every form works without any of these scripts.
 
-const NOTICE_SECONDS = 30;
-const READING_SECONDS = 5;
 export const on = (name, act) => document.addEventListener(name, act, true);
-const cards = () => [...document.querySelectorAll("article.card")];
-const here = () => location.pathname + location.search;
-const redraw = () => htmx.ajax("GET", here(), { target: "#main", select: "#main", swap: "outerHTML" });
+export const emit = (name, detail) => document.dispatchEvent(new CustomEvent(name, { detail }));
+export const find = (selector) => document.querySelector(selector);
+export const all = (selector) => [...document.querySelectorAll(selector)];
+export const cards = () => all("article.card");
+export const packed = (elements) => elements.map((each) => Number(each.dataset.id).toString(36)).join("-");
+export const here = () => location.pathname + location.search;
 export const isBackground = ({ requestConfig }) => requestConfig.verb === "get"; // every press is a POST
-
-let fading;
-function fadeNotice() {
-  clearTimeout(fading);
-  fading = setTimeout(() => document.querySelector("#notice:not(:focus-within, .narrow *)")?.replaceChildren(), NOTICE_SECONDS * 1000);
-}
+export const redraw = () =>
+  htmx.ajax("GET", here(), { target: "#main", select: "#main", swap: "outerHTML", selectOOB: "#line:innerHTML,#places" });
 
 function notify(message, className = "") {
   const box = Object.assign(document.createElement("div"), { className });
   box.append(Object.assign(document.createElement("p"), { textContent: message }));
-  document.querySelector("#notice").replaceChildren(box);
-  fadeNotice();
+  find("#notice").replaceChildren(box);
 }
 
-// Each press is a request of its own, so that quick presses on several cards are all kept.
-function mark(source, value) {
-  const values = { csrfmiddlewaretoken: document.querySelector("#mark").csrfmiddlewaretoken.value, mark: value };
-  htmx.ajax("POST", "/mark/", { source, values, swap: "none", selectOOB: "#notice:innerHTML" });
+const FAILURES = {
+  403: "This page is out of date, so nothing was changed. Reload it, then try again.",
+  404: "That is no longer there. It may have been removed in another tab, so reload this page.",
+  413: "That is too large to send.",
+};
+on("htmx:sendError", () => notify("Whyshelf cannot be reached. Check your connection, then try again.", "failed"));
+on("htmx:responseError", ({ detail }) =>
+  notify(FAILURES[detail.xhr.status] ?? "The server could not do that. Try again shortly; its log has the details.", "failed"),
+);
+
+// The sidebar is drawn once for all pages, so this says which one is open, and keeps its folders as they were left.
+function markPlace() {
+  const query = new URLSearchParams(location.search);
+  const scope = (of) => `${of.get("feed") ?? ""} ${of.get("folder") ?? ""}`;
+  for (const link of all("#sidebar a:not(.brand), .bottom a")) {
+    const same = link.closest(".bottom") || scope(new URLSearchParams(link.search)) === scope(query);
+    link.ariaCurrent = link.pathname === location.pathname && same ? "page" : null;
+  }
+  for (const folder of all("[data-folder]")) {
+    const left = sessionStorage.getItem(`folder ${folder.dataset.folder}`);
+    if (left) folder.open = left === "true";
+  }
+  find("#places")?.scrollTo(0, sessionStorage.sidebar ?? 0);
 }
-export const markRead = (article) => mark(article, `${article.dataset.id} read on`);
-on("submit", (event) => {
-  if (event.target.id !== "mark") return;
-  event.preventDefault();
-  document.querySelector("#undo")?.closest("div").remove(); // it is no longer about the last press
-  mark(event.submitter, event.submitter.value);
+on("click", ({ target }) => {
+  const folder = target.matches("[data-folder] > summary") && target.parentElement;
+  if (folder) sessionStorage.setItem(`folder ${folder.dataset.folder}`, !folder.open);
 });
+on("scroll", ({ target }) => target.id === "places" && (sessionStorage.sidebar = target.scrollTop));
+markPlace();
 
-// A press on a card says which cards have been on the screen, so that they stay where they are.
-let pressed = { index: -1 };
-on("htmx:configRequest", ({ detail }) => {
-  const button = detail.triggeringEvent?.submitter;
-  if (!button || button.id === "undo") return;
-  const card = button.closest("article.card");
-  const seen = cards().filter((each) => each.getBoundingClientRect().top < innerHeight);
-  if (card) detail.parameters.staying = seen.map((each) => Number(each.dataset.id).toString(36)).join("-");
-  pressed = { index: cards().indexOf(card), why: button.closest(".why > div")?.id, pageDone: !!button.closest(".pager") };
-});
-
-// A redraw waits for a form that is being sent, whose answer would otherwise have no page left to replace.
+// A redraw leaves the pressed button where it was on the screen.
+let before = {};
 on("htmx:beforeSwap", ({ detail }) => {
-  if (detail.target.id !== "main" || !isBackground(detail) || !document.querySelector("form.htmx-request")) return;
-  detail.shouldSwap = false;
-  setTimeout(redraw, 500);
+  if (detail.target.id !== "main") return;
+  // It waits for a form that is being sent, whose answer would otherwise have no page left to replace.
+  if (isBackground(detail) && find("form.htmx-request")) {
+    detail.shouldSwap = false;
+    return setTimeout(redraw, 500);
+  }
+  const button = detail.requestConfig.triggeringEvent?.submitter;
+  before = { y: scrollY, id: button?.id, top: button?.getBoundingClientRect().top };
 });
-
-on("htmx:oobAfterSwap", ({ detail }) => detail.target.id === "notice" && fadeNotice());
 on("htmx:afterSettle", ({ target, detail }) => {
   if (target.id !== "main") return;
-  const { pathname } = new URL(target.dataset.path, location);
-  const moved = pathname !== location.pathname;
-  history[moved ? "pushState" : "replaceState"]({ ...history.state, swapped: true }, "", target.dataset.path);
-  for (const link of document.querySelectorAll(".masthead nav a")) link.ariaCurrent = link.pathname === pathname ? "page" : null;
-  if (!moved && isBackground(detail)) return;
-  if (moved || pressed.pageDone) scrollTo(0, 0);
-  document.getElementById(pressed.why)?.parentElement.toggleAttribute("open", true);
-  // The card has moved away, so the reader keeps their place in the list instead.
-  const place = cards()[Math.min(pressed.index, cards().length - 1)];
-  if (place) place.focus({ preventScroll: true });
-  else if (document.activeElement === document.body) target.focus({ preventScroll: true });
+  const moved = new URL(target.dataset.path, location).pathname !== location.pathname;
+  const state = moved ? { signIn: history.state?.signIn } : history.state;
+  history[moved ? "pushState" : "replaceState"]({ ...state, swapped: true }, "", target.dataset.path);
+  markPlace();
+  const button = document.getElementById(before.id);
+  if (moved || (find("#cards") && !isBackground(detail))) scrollTo(0, 0); // a list that is redrawn is a new one
+  else scrollTo(0, button ? scrollY + button.getBoundingClientRect().top - before.top : before.y);
+  if (!isBackground(detail)) {
+    target.querySelector("[autofocus]")?.scrollIntoView({ block: "nearest" });
+    if (document.activeElement === document.body) target.focus({ preventScroll: true });
+  }
+  emit("drawn");
 });
-
-// Back finds the cards where they were, but must not find old buttons, or the order from before a press.
-addEventListener("popstate", () => document.querySelector("#mark") && document.querySelector("#main").dataset.path !== here() && redraw());
-addEventListener("pageshow", ({ persisted }) => {
-  if (!persisted && performance.getEntriesByType("navigation")[0]?.type !== "back_forward") return;
-  if (!document.querySelector("#mark")) return; // not a reader's page, or signin.js has dropped it
-  if (!persisted && history.state?.swapped) return redraw();
-  const ids = [...document.querySelectorAll("article:has(.actions)")].map((card) => Number(card.dataset.id).toString(36));
-  if (ids.length) htmx.ajax("GET", `/marks/?ids=${ids.join("-")}`, { source: "#mark", swap: "none" });
-});
-
 on("redraw", redraw);
-on("htmx:sendError", () => notify("Whyshelf cannot be reached. Check your connection, then try again.", "failed"));
-on("htmx:responseError", ({ detail }) => notify(`That did not work (error ${detail.xhr.status}). Reload the page, then try again.`, "failed"));
 
 on("change", ({ target }) => document.getElementById(target.dataset.submits)?.click());
 on("click", (event) => {
@@ -88,31 +83,16 @@ on("click", (event) => {
   // The second half of a double click would land on whatever the first has put there.
   if (event.detail > 1 && target.closest("a, button")) return event.preventDefault();
   if (target.dataset.confirm && !confirm(target.dataset.confirm)) return event.preventDefault();
-  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
+  for (const menu of all(".menu[open]")) menu.open = menu.contains(target);
   if (!target.matches('.shared[aria-pressed="false"]')) return;
   const url = target.closest("[data-link]")?.dataset.link;
   if (url && navigator.share) navigator.share({ url }).catch(() => {});
-  else if (url) navigator.clipboard?.writeText(url).then(() => notify("The link is copied."), () => {});
+  else if (url) navigator.clipboard?.writeText(url).then(() => emit("copied"), () => {});
 });
 
 // A publisher's missing image leaves no hole.
 on("error", ({ target }) => target.matches?.("img") && (target.hidden = true));
 for (const image of document.images) image.hidden = image.complete && !image.naturalWidth && !!image.currentSrc;
 
-for (const field of document.querySelectorAll('input[name="time_zone"]')) field.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
-
-// Opening an article takes it off the shelf, but teaches only after some seconds in view, or on following its link.
-const reading = document.querySelector("article.reading");
-if (reading) {
-  let seconds = 0;
-  mark(reading, `${reading.dataset.id} read glance`);
-  const clock = setInterval(() => {
-    if (document.hidden || ++seconds < READING_SECONDS) return;
-    clearInterval(clock);
-    const stillRead = document.querySelector('article.reading:has(.read[aria-pressed="true"]):has(.disliked[aria-pressed="false"])');
-    if (stillRead) markRead(stillRead);
-  }, 1000);
-  for (const name of ["click", "auxclick"]) on(name, ({ target }) => target.closest("a.original, .text a") && markRead(target.closest("article")));
-  on("play", ({ target }) => markRead(target.closest("article")));
-}
-fadeNotice();
+for (const field of all('input[name="time_zone"]')) field.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+if (!find("[data-sign-in]")) sessionStorage.clear(); // nobody is signed in

@@ -5,6 +5,8 @@
   // Back may fetch a page anew, but fills its fields with what the earlier reader typed.
   const signIn = (cameBack && history.state?.signIn) || document.currentScript.dataset.signIn;
   history.replaceState({ ...history.state, signIn }, "");
+  if (sessionStorage.signIn !== signIn) sessionStorage.clear(); // of the lists that back.js keeps
+  sessionStorage.signIn = signIn;
 
   let dropped = false;
   const isCurrent = () => {
@@ -12,6 +14,7 @@
     if (dropped) return false;
     dropped = true;
     stop();
+    sessionStorage.clear();
     document.documentElement.replaceChildren();
     location.replace("/"); // reloading an article would mark it read for whoever is signed in now
     return false;

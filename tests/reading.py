@@ -5,8 +5,10 @@ from datetime import timedelta
 from django.utils import timezone
 
 from reader.articles import search as searching
+from reader.articles.query import EVERYTHING
 from reader.ingest.store import ingest
 from reader.models import Article
+from reader.ranking.edition import Edition
 from reader.ranking.shelf import CurrentShelf, top_cards
 from reader.subscriptions.following import subscribe
 from tests.site import rss
@@ -53,6 +55,10 @@ def article(title):
 def shelf(user):
     """Every card by its article's id, in shelf order."""
     return {card.article_id: card for card in top_cards(user, 1000)}
+
+
+def edition(user, shown=(), size=25, scope=EVERYTHING):
+    return Edition(CurrentShelf(user), scope, shown, size)
 
 
 def search(user, text, saved=False, **page):

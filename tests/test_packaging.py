@@ -35,8 +35,8 @@ def test_the_wheel_serves_the_demo_and_runs_a_real_task(tmp_path):
         shelf = visitor.page(server.welcome().removeprefix(server.base))
         assets = re.findall(r'"(/static/[^"]+)"', shelf + visitor.page("/admin/"))
         assert len(assets) > 5 and all(visitor.page(path) for path in assets)
-        assert "data-explainer" not in visitor.less("freshness").text
-        visitor.await_reasons()  # which only the Celery task adds
+        assert visitor.less("freshness").ok
+        visitor.await_reasons()  # which only the Celery task stores
 
 
 def test_every_dependency_is_pinned():

@@ -27,7 +27,7 @@ class Visitor(requests.Session):
         return self.press("/mark/", mark=f"{article} saved on")
 
     def less(self, key, click=""):
-        return self.press("/teach/", key=key, action="less", press=click)
+        return self.press("/teach/", key=key, action="less", press=click, shown="")
 
     def page(self, path="/"):
         response = self.get(path)
@@ -38,4 +38,5 @@ class Visitor(requests.Session):
         return [int(pk) for pk in re.findall(r'id="card-(\d+)"', self.page(path))]
 
     def await_reasons(self):
-        eventually(lambda: "data-explainer" in self.page())
+        """Until the worker has stored the shelf as it is now."""
+        eventually(lambda: "data-stored" in self.page())

@@ -1,6 +1,6 @@
 """Recording what a reader does with articles, and taking it back. Pages, commands and sync all call this."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 
 from django.db import connection, transaction
@@ -17,14 +17,31 @@ BATCH = 20_000  # ids a query
 
 
 def record(
-    user: User, article_id: int, kind: str, at: datetime | None = None, *, teaches: bool = True
-) -> None:
+    user: User,
+    article_id: int,
+    kind: str,
+    at: datetime | None = None,
+    *,
+    teaches: bool = True,
+    place: int | None = None,
+    alone: bool = False,
+) -> int:
+    """Returns how many articles lacked it. Unless `alone`, some kinds go to the article's whole story.
+
+    `place` is where the reader saw its card, or 0 if not on the shelf. By default it is the stored card's.
+    """
     _require(user, article_id)
-    rank = Card.objects.filter(user=user, article=article_id).values_list("rank", flat=True).first()
-    if EVENTS[kind].whole_story:
-        record_all(user, _story_of(user, article_id), kind)
-    else:
-        _record(user, Article.objects.filter(pk=article_id), kind, at or timezone.now(), rank, teaches)
+    if place is None:
+        place = Card.objects.filter(user=user, article=article_id).values_list("rank", flat=True).first()
+    articles = Article.objects.filter(pk=article_id)
+    if EVENTS[kind].whole_story and not alone:
+        articles, place = Article.objects.visible_to(user).filter(pk__in=with_stories(user, [article_id])), 0
+    return _record(user, articles, kind, at or timezone.now(), place or None, teaches)
+
+
+def reopen(user: User, article_id: int) -> None:
+    """Puts an article that was opened before at the top of History. What it taught stays as it is."""
+    Event.objects.filter(user=user, article=article_id, kind="read").update(reopened=timezone.now())
 
 
 @transaction.atomic
@@ -53,7 +70,7 @@ def take_back(user: User, article_id: int, kind: str) -> datetime | None:
     wanted, at = Q(article=article_id, kind__in=_alike(kind)), timezone.now()
     for shared in [each for each in _alike(kind) if EVENTS[each].whole_story]:  # if the same press made them
         own = Event.objects.filter(user=user, article=article_id, kind=shared)
-        wanted |= Q(article__in=_story_of(user, article_id), kind=shared, at__in=own.values("at"))
+        wanted |= Q(article__in=with_stories(user, [article_id]), kind=shared, at__in=own.values("at"))
     return at if _withdraw(user, wanted, at) else None
 
 
@@ -63,19 +80,30 @@ def take_back_all(user: User, ids: Sequence[int], kind: str) -> tuple[int, datet
     return sum(_withdraw(user, Q(article__in=each, kind__in=kinds), at) for each in _visible(user, ids)), at
 
 
+@transaction.atomic
 def take_back_recorded(user: User, kind: str, at: str) -> int:
-    """Undo one `record_all`."""
-    return _withdraw(user, Q(kind=kind, at=at), timezone.now())
+    """Undo one `record` or `record_all`, and put back what it replaced."""
+    if undone := _withdraw(user, Q(kind=kind, at=at), timezone.now()):
+        put_back(user, at, EVENTS[kind].replaces)
+    return undone
 
 
-def put_back(user: User, at: str) -> int:
+def put_back(user: User, at: str, kinds: Collection[str] = EVENTS) -> int:
     """Undo what was taken back at this time, unless the reader has since said otherwise. Returns how many."""
-    events = Event.ever.filter(user=user, withdrawn=at)
+    events = Event.ever.filter(user=user, withdrawn=at, kind__in=kinds)
     for name, kind in EVENTS.items():
         since = Exists(Event.objects.filter(user=user, article=OuterRef("article"), kind=name))
         events = events.exclude(since, kind__in=kind.replaces)
     with changing(user.pk) as version:
         return events.update(withdrawn=None, version=version)
+
+
+def with_stories(user: User, ids: Sequence[int]) -> list[int]:
+    """The articles and those that tell their stories, unless the reader has separated either."""
+    apart = Event.objects.filter(user=user, article=OuterRef("article"), kind="separated")
+    members = StoryMember.objects.filter(~Exists(apart), user=user)
+    told = members.filter(story__in=members.filter(article__in=ids).values("story"))
+    return list({*ids, *told.values_list("article", flat=True)})
 
 
 def _record(
@@ -101,7 +129,7 @@ def _record(
             "INSERT INTO reader_event (article_id, user_id, kind, at, teaches, rank, version)"
             f" SELECT id, %s, %s, %s, %s, CAST(%s AS integer), %s FROM ({chosen}) chosen WHERE true"
             " ON CONFLICT (user_id, article_id, kind) DO UPDATE SET withdrawn = NULL, at = excluded.at,"
-            " teaches = excluded.teaches, rank = coalesce(excluded.rank, reader_event.rank),"
+            " reopened = NULL, teaches = excluded.teaches, rank = coalesce(excluded.rank, reader_event.rank),"
             " version = excluded.version",
             [
                 user.pk,
@@ -136,11 +164,3 @@ def _require(user: User, article_id: int) -> None:
 def _visible(user: User, ids: Sequence[int]) -> Iterator[QuerySet[Article]]:
     for start in range(0, len(ids), BATCH):
         yield Article.objects.visible_to(user).filter(pk__in=ids[start : start + BATCH])
-
-
-def _story_of(user: User, article_id: int) -> list[int]:
-    """The articles that tell its story, itself included, unless the reader has separated it or them."""
-    apart = Event.objects.filter(user=user, article=OuterRef("article"), kind="separated")
-    members = StoryMember.objects.filter(~Exists(apart), user=user)
-    story = members.filter(story__in=members.filter(article=article_id).values("story"))
-    return list(story.values_list("article", flat=True)) or [article_id]

@@ -8,14 +8,15 @@ from datetime import datetime
 from typing import NamedTuple, Self
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils.functional import cached_property
 
 from reader.articles.corpus import Corpus, Extent
 from reader.kinds import EVENTS, KEEPING_ARTICLE, READ
-from reader.models import Event, Mute, User
+from reader.models import Event, Feed, Mute, User
 from reader.models.articles import Epoch
-from reader.models.feeds import feed_name
+from reader.models.events import LATEST
+from reader.models.feeds import NOT_ON_THE_WEB, feed_name
 
 PAGE = 50
 CODES = {kind: code for code, kind in enumerate(EVENTS)}
@@ -23,10 +24,11 @@ EVENT = np.dtype([("article", "i8"), ("kind", "i1"), ("at", "i8"), ("teaches", "
 
 
 class Scope(NamedTuple):
-    """One folder or one feed. With neither, every followed feed."""
+    """One folder or one feed, or else every followed feed. A subject narrows it."""
 
     folder: str = ""
     feed: int | None = None
+    subject: str = ""
 
 
 EVERYTHING = Scope()
@@ -36,6 +38,8 @@ class Followed(NamedTuple):
     title: str
     folder: str
     language: str
+    icon: str
+    host: str  # of its site, as an outlet is named
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,10 +89,13 @@ class Holdings:
         return np.isin(self.corpus.ids, self.events["article"][of_kinds(self.events, *kinds)])
 
     def within(self, scope: Scope) -> np.ndarray:
-        if scope == EVERYTHING:
-            return self.corpus.followed
-        in_folder = (pk for pk, feed in self.feeds.items() if feed.folder == scope.folder)
-        return self.corpus.followed & np.isin(self.corpus.articles["feed"], scope.feed or list(in_folder))
+        corpus, within = self.corpus, self.corpus.followed
+        if scope.feed or scope.folder:
+            in_folder = (pk for pk, feed in self.feeds.items() if feed.folder == scope.folder)
+            within = within & np.isin(corpus.articles["feed"], scope.feed or list(in_folder))
+        if scope.subject:
+            within = within & corpus.mask(corpus.rows_with(f"subject:{scope.subject.lower()}"))
+        return within
 
     @cached_property
     def read(self) -> np.ndarray:
@@ -130,21 +137,15 @@ def load(user: User, now: datetime, earlier: Holdings | None) -> Holdings:
     """With `earlier`, only the articles and events that have changed since are read."""
     corpus, log = (earlier.corpus, earlier.log) if earlier else (Corpus(user), EventLog())
     log, feeds, extents = log.updated(user), {}, {}
-    columns = (
-        "feed",
-        "feed__revision",
-        "cut_off",
-        "title",
-        "feed__title",
-        "feed__url",
-        "folder",
-        "feed__language",
-    )
-    for feed, revision, cut_off, own_title, title, url, folder, language in user.subscriptions.values_list(
-        *columns
-    ):
-        feeds[feed] = Followed(feed_name(own_title, title, url), folder, language)
-        extents[feed] = Extent(revision, cut_off)
+    made_up = Exists(Feed.objects.filter(NOT_ON_THE_WEB, pk=OuterRef("feed")))
+    columns = [f"feed__{name}" for name in ("revision", "title", "url", "language", "icon", "site")]
+    for row in user.subscriptions.values("feed", "cut_off", "title", "folder", *columns, made_up=made_up):
+        revision, title, url, language, icon, site = (row[column] for column in columns)
+        root = site.split("/")[:3]
+        icon = "" if row["made_up"] else icon or (site and "/".join([*root, "favicon.ico"]))
+        name, host = feed_name(row["title"], title, url), root[-1].lower().removeprefix("www.")
+        feeds[row["feed"]] = Followed(name, row["folder"], language, icon, host)
+        extents[row["feed"]] = Extent(revision, row["cut_off"])
     corpus = corpus.updated(extents, log.rows["article"][of_kinds(log.rows, *KEEPING_ARTICLE)])
     return Holdings(user, corpus, log, feeds, list(user.mutes.exclude(until__lte=now).order_by("pk")))
 
@@ -168,10 +169,10 @@ def page_after(
 
 def page_of_events(
     user: User, kind: str, after: tuple[datetime, int] | None = None
-) -> tuple[list[int], tuple[datetime, int] | None]:
-    """A page of the articles with this kind of event, the latest event first, and where the next starts."""
-    events = Event.objects.filter(user=user, kind=kind).order_by("-at", "-article_id")
+) -> tuple[dict[int, datetime], tuple[datetime, int] | None]:
+    """A page of articles with the time of this kind of event, the latest first, and where the next starts."""
+    events = Event.objects.filter(user=user, kind=kind).annotate(when=LATEST).order_by("-when", "-article_id")
     if after:
-        events = events.filter(Q(at__lt=after[0]) | Q(article__lt=after[1]), at__lte=after[0])
-    found = list(events.values_list("at", "article")[: PAGE + 1])
-    return [article for _, article in found[:PAGE]], found[PAGE - 1] if len(found) > PAGE else None
+        events = events.filter(Q(when__lt=after[0]) | Q(article__lt=after[1]), when__lte=after[0])
+    found = list(events.values_list("when", "article")[: PAGE + 1])
+    return {article: when for when, article in found[:PAGE]}, found[PAGE - 1] if len(found) > PAGE else None

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from html import escape
 
 import numpy as np
@@ -22,9 +21,6 @@ class Hit:
     id: int  # the article's
     title: SafeString
     snippet: SafeString
-    link: str
-    feed_id: int
-    published: datetime
 
 
 def search(
@@ -38,8 +34,7 @@ def search(
         return []
     with connection.cursor() as cursor:
         cursor.execute(
-            f"""SELECT a.id, coalesce(c.title, a.title), coalesce(c.text, b.text, ''),
-                a.link, a.feed_id, a.published
+            f"""SELECT a.id, coalesce(c.title, a.title), coalesce(c.text, b.text, '')
             FROM reader_article a LEFT JOIN reader_body b ON b.article_id = a.id
             LEFT JOIN reader_copy c ON c.article_id = a.id AND c.user_id = %s
             WHERE a.id IN ({", ".join(["%s"] * len(ids))})""",
@@ -47,10 +42,7 @@ def search(
         )
         rows = sorted(cursor.fetchall(), key=lambda row: ids.index(row[0]))
     marker = Highlighter(phrases)
-    return [
-        Hit(pk, marker.highlight(title), marker.snippet(body), link, feed_id, at.replace(tzinfo=UTC))
-        for pk, title, body, link, feed_id, at in rows
-    ]
+    return [Hit(pk, marker.highlight(title), marker.snippet(body)) for pk, title, body in rows]
 
 
 class Highlighter:

@@ -1,9 +1,12 @@
 """What a reader did and asked for. Everything else about their shelf is derived from these."""
 
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from reader.models.users import User
+
+LATEST = Coalesce("reopened", "at")  # what History is ordered by
 
 
 class InForce(models.Manager["Event"]):
@@ -16,8 +19,9 @@ class Event(models.Model):
     article = models.ForeignKey("Article", models.CASCADE, related_name="events")
     kind = models.CharField(max_length=30)  # see reader.kinds
     at = models.DateTimeField(default=timezone.now)
+    reopened = models.DateTimeField(null=True, blank=True)  # when a read article was last opened again
     teaches = models.BooleanField(default=True)  # not for a glance, while paused, or once forgotten
-    rank = models.IntegerField(null=True, blank=True)  # the article's place on the shelf at the time
+    rank = models.IntegerField(null=True, blank=True)  # the place in which the reader saw its card
     # An event that is taken back stays on record, so that its article stays the reader's and Undo can work.
     withdrawn = models.DateTimeField(null=True, blank=True)
     version = models.BigIntegerField(default=0)  # of the shelf when this row was last written
@@ -28,7 +32,7 @@ class Event(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "article", "kind"], name="one_event_a_kind")]
         indexes = [
-            models.Index(fields=["user", "kind", "at"], name="event_history"),
+            models.Index("user", "kind", LATEST, name="event_history"),
             models.Index(fields=["user", "version"], name="event_changes"),
         ]
 

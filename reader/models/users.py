@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib.auth.models import AbstractUser
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models, transaction
 
 
@@ -10,6 +11,10 @@ class User(AbstractUser):
     time_zone = models.CharField(max_length=64, blank=True)
     show_counts = models.BooleanField(default=True)
     learning = models.BooleanField(default=True)
+    edition_size = models.IntegerField(default=25, validators=[MinValueValidator(5), MaxValueValidator(200)])
+    layout = models.CharField(max_length=10, choices={"cards": "Cards", "list": "List"}, default="cards")
+    open_beside = models.BooleanField(default=False)  # on a wide screen, an article opens beside its list
+    read_on_scroll = models.BooleanField(default=False)
 
     @transaction.atomic
     def save(self, *args: Any, **kwargs: Any) -> None:

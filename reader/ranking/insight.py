@@ -9,7 +9,6 @@ from django.utils import timezone
 
 from explain.scoring.features import KEYWORD, SUBJECT
 from explain.scoring.learning import History
-from explain.scoring.variety import FRONT_PAGE
 from reader.articles.query import CODES
 from reader.kinds import WEIGHTS
 from reader.models import Event
@@ -69,9 +68,10 @@ def moved_interests(snapshot: Snapshot) -> list[tuple[str, float]]:
 
 
 def opened_by_place(snapshot: Snapshot) -> list[tuple[str, int]]:
-    """Where on the shelf the opened articles stood."""
+    """The places in which the reader saw the articles that they opened."""
     recent = Event.objects.filter(user=snapshot.user, kind="read", at__gt=snapshot.now - timedelta(days=DAYS))
-    bands = {"The top 5": 5, "The rest of the front page": FRONT_PAGE, "Further down, or elsewhere": np.inf}
+    size = snapshot.user.edition_size
+    bands = {"The top 5": 5, "The rest of the front page": size, "Further down, or elsewhere": np.inf}
     counts = dict.fromkeys(bands, 0)
     for rank, number in recent.values_list("rank").annotate(Count("pk")):
         counts[next(band for band, last in bands.items() if (rank or np.inf) <= last)] += number

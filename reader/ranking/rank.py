@@ -31,6 +31,7 @@ class Ranking:
             ids=corpus.ids,
             lowered=snapshot.marked("lowered"),
             kin=corpus.articles["kin"],
+            passes=snapshot.passes,
         )
         matches = {
             key: corpus.rows_with(key.removeprefix("pin:"))

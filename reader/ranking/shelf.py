@@ -1,7 +1,4 @@
-"""A reader's shelf as it is now: its pages of cards, and storing the best of them."""
-
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+"""A reader's shelf as it is now: its cards, and storing the best of them."""
 
 import numpy as np
 from django.db import transaction
@@ -9,7 +6,6 @@ from django.utils import timezone
 from django.utils.functional import cached_property
 
 from explain.scoring.variety import FRONT_PAGE
-from reader.articles.query import EVERYTHING, Scope
 from reader.models import Card, Shelf, Subscription, User
 from reader.models.writing import unless_busy
 from reader.ranking.cache import cache_of, is_fresh
@@ -18,7 +14,7 @@ from reader.ranking.rank import Ranking
 from reader.ranking.reasons import add_reasons
 from reader.ranking.snapshot import Snapshot
 
-STORED_CARDS = 3 * FRONT_PAGE + 1  # the extra card shows that there is more
+STORED_CARDS = 3 * FRONT_PAGE
 
 
 class CurrentShelf:
@@ -40,6 +36,16 @@ class CurrentShelf:
     @cached_property
     def ranking(self) -> Ranking:
         return cache_of(self.user.pk).ranking(self.snapshot)
+
+    def cards(self, rows: np.ndarray) -> list[Card]:
+        """With their reasons: as the task stored them or, if it has not, worked out in the same way."""
+        ids = self.snapshot.corpus.ids[rows].tolist()
+        if self.stored and self.ranking.ranks[rows].max(initial=0) <= STORED_CARDS:
+            stored = {card.article_id: card for card in self.user.cards.filter(article__in=ids)}
+            if len(stored) == len(ids):
+                return [stored[pk] for pk in ids]
+        add_reasons(self.ranking, cards := cards_of(self.ranking, rows))
+        return cards
 
     def explained_cards(self) -> list[Card]:
         cards = cards_of(self.ranking, self.ranking.order[:STORED_CARDS])
@@ -71,49 +77,13 @@ def bring_up_to_date(user: User, *, wait_for_refresh: bool = False) -> None:
         current.store(current.explained_cards())
 
 
-@dataclass(frozen=True)
-class Page:
-    cards: list[Card]
-    more: bool
-
-
-def page_of(
-    current: CurrentShelf,
-    scope: Scope = EVERYTHING,
-    *,
-    seen: Collection[int] = (),
-    staying: Sequence[int] = (),
-    size: int = FRONT_PAGE,
-) -> Page:
-    """The best cards that earlier pages did not show.
-
-    Leaving out what was `seen`, rather than counting places, means that a re-rank between two pages
-    neither repeats a card nor skips one. Those that are `staying` come first, in the order given.
-    """
-    whole = scope == EVERYTHING
-    if current.stored and whole and not staying:
-        stored = Card.objects.filter(user=current.user, rank__lte=len(seen) + size + 1).order_by("rank")
-        if len(unseen := [card for card in stored if card.article_id not in seen]) > size:
-            return Page(unseen[:size], more=True)
-
-    ranking, corpus = current.ranking, current.snapshot.corpus
-    rows = ranking.order_within(scope)
-    rows = rows[~corpus.mask(ranking.lead[corpus.rows(list(seen))])[rows]]
-    first = corpus.rows(list(dict.fromkeys(staying)))
-    first = first[np.isin(first, rows) & ~current.snapshot.marked("lowered")[first]]
-    rows = np.concatenate([first, rows[~np.isin(rows, first)]]) if first.size else rows
-    cards = cards_of(ranking, rows[:size])
-    if current.stored or seen or not whole:  # a new front page gets its reasons from the task
-        add_reasons(ranking, cards)
-    return Page(cards, more=len(rows) > size)
-
-
 def top_cards(user: User, count: int) -> list[Card]:
     """The best cards with their reasons, ranked and explained in this process if need be."""
     if (current := CurrentShelf(user, wait_for_refresh=False)).stored:
-        return page_of(current, size=count).cards
-    cards = current.explained_cards()
-    unless_busy(lambda: current.store(cards))
-    further = cards_of(current.ranking, current.ranking.order[len(cards) : count])
-    add_reasons(current.ranking, further)
-    return cards[:count] + further
+        cards = list(user.cards.order_by("rank")[:count])
+    else:
+        cards = current.explained_cards()
+        unless_busy(lambda: current.store(cards))
+    if count <= STORED_CARDS or len(cards) < STORED_CARDS:
+        return cards[:count]
+    return cards + current.cards(current.ranking.order[STORED_CARDS:count])

@@ -9,7 +9,9 @@ from django.utils.functional import cached_property
 from explain.scoring.learning import History, Profile, learn
 from explain.scoring.terms import Likeness
 from reader.articles.query import CODES, Holdings, of_kinds
+from reader.articles.visits import Visits, count_passes, showings_through, visits_at
 from reader.kinds import WEIGHTS
+from reader.models.visits import Visit
 from reader.ranking.similar import SimilarArticles
 
 LIFE = timedelta(minutes=15)  # freshness fades, so even an unchanged shelf is ranked again after this
@@ -21,12 +23,20 @@ class Reusable:
     def __init__(self) -> None:
         self.similar = SimilarArticles()
         self._last: tuple[object, Profile] | None = None
+        self._showings: tuple[object, np.ndarray] | None = None
 
     def profile(self, snapshot: "Snapshot") -> Profile:
         """A press changes no event, so the profile need not be learned again."""
         basis = snapshot.corpus, snapshot.log, snapshot.history.days.tobytes(), snapshot.likeness is None
         if not (last := self._last) or last[0] != basis:
             last = self._last = basis, snapshot.learned_from(snapshot.history)
+        return last[1]
+
+    def showings(self, previous: Visit) -> np.ndarray:
+        """They change only when a visit ends, or when a restore brings more."""
+        basis = previous.pk, Visit.objects.filter(user=previous.user_id, began__lte=previous.began).count()
+        if not (last := self._showings) or last[0] != basis:
+            last = self._showings = basis, showings_through(previous)
         return last[1]
 
 
@@ -39,7 +49,18 @@ class Snapshot(Holdings):
 
     @property
     def expires_at(self) -> datetime:
-        return min([self.now + LIFE, *(mute.until for mute in self.mutes if mute.until)])
+        ends = [self.now + LIFE, self.visits.ends_at, *(mute.until for mute in self.mutes)]
+        return min(filter(None, ends))
+
+    @cached_property
+    def visits(self) -> Visits:
+        return visits_at(self.user, self.now)
+
+    @cached_property
+    def passes(self) -> np.ndarray:
+        if not (previous := self.visits.previous):
+            return np.zeros(len(self.corpus.ids), int)
+        return count_passes(self, self.reusable.showings(previous))
 
     @cached_property
     def lessons(self) -> np.ndarray:

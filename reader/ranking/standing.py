@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from explain.scoring.variety import FRONT_PAGE
 from reader.errors import Refusal
 from reader.kinds import EVENTS, LEAVING, EventKind
 from reader.models import Card, Mute
@@ -44,11 +43,11 @@ def standing(ranking: Ranking, article_id: int, *, reasons: bool = True) -> Stan
     [card] = cards_of(as_candidate, rows)
     if reasons and ranking.ranks[row]:
         add_reasons(ranking, [card])
-    below = card.rank > FRONT_PAGE
+    below = card.rank > (size := snapshot.user.edition_size)
     return Standing(
         card,
         candidate=bool(ranking.ranks[row]),
-        gap=float(as_candidate.scores[as_candidate.order[FRONT_PAGE - 1]]) - card.score if below else None,
+        gap=float(as_candidate.scores[as_candidate.order[size - 1]]) - card.score if below else None,
         done=max(
             (EVENTS[kind] for kind in LEAVING if snapshot.marked(kind)[row]),
             key=lambda kind: (abs(kind.weight), -kind.weight),

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import chain
 from typing import NamedTuple
 
+import numpy as np
 from django.utils import timezone
 
 from reader.articles import events
@@ -16,7 +17,7 @@ from reader.errors import Refusal
 from reader.kinds import LARGEST_FACTOR, innermost, is_key, kind_of
 from reader.models import Adjustment, Event, Mute, User
 from reader.models.outdating import changing
-from reader.ranking.halving import STEP, Lowered, halve
+from reader.ranking.halving import STEP, Halved, halve
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.snapshot import Snapshot
 from reader.ranking.wording import Wording
@@ -53,12 +54,13 @@ def teach(
     press: str = "",
     article: int | None = None,
     scope: Scope = EVERYTHING,
+    on_page: Sequence[int] = (),
     folder: str = "",
     until: datetime | None = None,
 ) -> Taught:
     """`press` tells one click from another, on the card of `article` in a shelf of this `scope`.
 
-    `folder` and `until` narrow a mute.
+    `on_page` are the cards of that front page as the reader has it. `folder` and `until` narrow a mute.
     """
     if action not in ACTIONS:
         raise Refusal(f"“{action[:20]}” is not one of {', '.join(ACTIONS)}.")
@@ -83,7 +85,8 @@ def teach(
             events.record(user, lowered := article, "lowered")
     if action == "less" and (kind.feature or kind.counted):
         now = replace(CurrentShelf(user, wait_for_refresh=False).snapshot, now=timezone.now())
-        halved = halve(current.ranking, now, scope, key, snapshot.adjustments.get(key, learned))
+        standing = np.setdiff1d(on_page, snapshot.corpus.ids[snapshot.marked("lowered")]).tolist()
+        halved = halve(current.ranking, now, scope, key, snapshot.adjustments.get(key, learned), standing)
         message = _with_numbers(message, halved, scope)
     if kind.of == "words" and not key.startswith("phrase:") and not snapshot.corpus.feature(key):
         message += " You have none so far."
@@ -150,7 +153,7 @@ def _pressed(key: str, action: str, value: float) -> float:
     return min(max(value, 0) * 2 or STEP, LARGEST_FACTOR)
 
 
-def _with_numbers(message: str, halved: Lowered, scope: Scope) -> str:
+def _with_numbers(message: str, halved: Halved, scope: Scope) -> str:
     if not halved.was:
         return message
     page = f"your top {halved.page}" if scope == EVERYTHING else f"the top {halved.page} here"

@@ -179,6 +179,11 @@ class CardFacts(Facts):
         return f"{'at most' if days >= 90 else 'about'} once in {days} days"
 
     @property
+    def passes(self) -> str:
+        times = int(self.ranking.snapshot.passes[self.row])
+        return {1: "once", 2: "twice"}.get(times, f"{times} times")
+
+    @property
     def crowding(self) -> str:
         corpus, stronger = self.ranking.snapshot.corpus, self.ranking.stronger[:, self.row]
         namespace = SOURCE if stronger[SOURCE] >= stronger[OUTLET] else OUTLET

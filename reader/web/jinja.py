@@ -3,7 +3,6 @@
 import secrets
 from datetime import datetime
 from typing import Any
-from urllib.parse import urlencode
 
 import jinja2
 from django.contrib.messages import get_messages
@@ -15,7 +14,9 @@ from reader.kinds import EVENTS, kind_of
 from reader.ranking import card_text
 from reader.text import numbers
 from reader.text.plain import shorten
-from reader.web.request import packed
+from reader.web.notices import last_bulk_mark
+from reader.web.request import address, packed
+from reader.web.sidebar import sidebar
 from reader.web.views.images import proxied
 
 
@@ -23,7 +24,9 @@ def environment(**options: Any) -> jinja2.Environment:
     env = jinja2.Environment(**options)
     env.globals |= {
         "address": address,
-        "buttons_on_cards": [(name, *kind.button) for name, kind in EVENTS.items() if kind.button],
+        "buttons_on_cards": {name: kind for name, kind in EVENTS.items() if kind.button},
+        "last_bulk_mark": last_bulk_mark,
+        "sidebar": sidebar,
         "favicon": lambda site: "/".join([*site.split("/")[:3], "favicon.ico"]),
         "get_messages": get_messages,
         "this_page": this_page,
@@ -42,22 +45,19 @@ def environment(**options: Any) -> jinja2.Environment:
         "relative": relative,
         "due": lambda moment: relative(moment) if moment > timezone.now() else "now",
         "local": local,
+        "part_of_day": part_of_day,
+        "since": since,
     }
     return env
 
 
-def this_page(request: HttpRequest, path: str = "") -> dict[str, str]:
-    """What each form on a page needs. `click` tells a second press from a double click."""
-    return {
-        "token": get_token(request),
-        "path": path or request.get_full_path(),
-        "click": secrets.token_hex(8),
-    }
+def this_page(request: HttpRequest, path: str = "", back: str = "") -> dict[str, str]:
+    """What each form on a page needs. `click` tells a second press from a double click.
 
-
-def address(path: str, **query: object) -> str:
-    given = {name: value for name, value in query.items() if value}
-    return f"{path}?{urlencode(given)}" if given else path
+    `back` is where a form returns to, if that takes more than the page's own address.
+    """
+    path = path or request.get_full_path()
+    return {"token": get_token(request), "path": path, "back": back or path, "click": secrets.token_hex(8)}
 
 
 def relative(moment: datetime) -> str:
@@ -68,3 +68,21 @@ def relative(moment: datetime) -> str:
 def local(moment: datetime) -> str:
     moment = timezone.localtime(moment)
     return f"{moment.day} {moment:%B %Y, %H:%M}"
+
+
+def part_of_day(moment: datetime) -> str:
+    hour = timezone.localtime(moment).hour
+    return (
+        "Tonight"
+        if hour < 4
+        else f"This {'morning' if hour < 12 else 'afternoon' if hour < 18 else 'evening'}"
+    )
+
+
+def since(moment: datetime) -> str:
+    """A time in the past, as briefly as it can follow "since"."""
+    moment = timezone.localtime(moment)
+    days = (timezone.localdate() - moment.date()).days
+    if days < 2:
+        return "yesterday" if days == 1 else f"{moment:%H:%M}"
+    return f"{moment:%A}" if days < 7 else f"{moment.day} {moment:%B}"

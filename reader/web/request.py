@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple, Self
+from urllib.parse import urlencode, urlsplit
 
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, QueryDict
@@ -41,22 +43,53 @@ def packed(numbers: Iterable[int]) -> str:
 
 
 def scope_of(fields: QueryDict) -> Scope:
-    return Scope(text(fields, "folder"), number(fields, "feed"))
+    return Scope(text(fields, "folder"), number(fields, "feed"), text(fields, "subject"))
 
 
 def scope_title(user: User, scope: Scope) -> str:
     """Raises Http404 for a feed that the reader does not follow."""
-    return (
-        str(get_object_or_404(user.subscriptions.select_related("feed"), feed=scope.feed))
-        if scope.feed
-        else scope.folder
-    )
+    feed = scope.feed and get_object_or_404(user.subscriptions.select_related("feed"), feed=scope.feed)
+    return ": ".join(filter(None, (str(feed or scope.folder), scope.subject)))
 
 
-def origin(request: HttpRequest, default: str = "/") -> str:
-    """The page that a form was on."""
+def address(path: str, **query: object) -> str:
+    given = {name: value for name, value in query.items() if value}
+    return f"{path}?{urlencode(given)}" if given else path
+
+
+class ShelfPage(NamedTuple):
+    """What an address of the shelf says about its edition."""
+
+    scope: Scope
+    seen: list[int]  # the cards of earlier pages
+    shown: list[int]  # the cards of this page that must stay where they are
+
+    @classmethod
+    def named_by(cls, query: QueryDict) -> Self:
+        return cls(scope_of(query), ids(query, "seen"), list(dict.fromkeys(ids(query, "shown"))))
+
+    @classmethod
+    def pressed_on(cls, request: HttpRequest) -> Self | None:
+        """None if the form was on another page. A script's list of shown cards replaces the address's."""
+        if (url := urlsplit(origin(request))).path != "/":
+            return None
+        page = cls.named_by(QueryDict(url.query))
+        return page._replace(shown=ids(request.POST, "shown")) if "shown" in request.POST else page
+
+    @property
+    def path(self) -> str:
+        return address("/", **self.scope._asdict(), seen=packed(self.seen), shown=packed(self.shown))
+
+    def following(self, scope: Scope) -> str:
+        """The address of the best cards in `scope` that are neither on this page nor on an earlier one."""
+        return ShelfPage(scope, self.seen + self.shown, []).path
+
+
+def origin(request: HttpRequest, default: str = "/", card: int | None = None) -> str:
+    """The page that a form was on, scrolled to an article's `card`."""
     path = text(request.POST, "next")
-    return path if path.startswith("/") and url_has_allowed_host_and_scheme(path, None) else default
+    path = path if path.startswith("/") and url_has_allowed_host_and_scheme(path, None) else default
+    return f"{path}#card-{card}" if card else path
 
 
 def uploaded(request: HttpRequest, largest: int = LARGEST_UPLOAD) -> UploadedFile:

@@ -91,7 +91,6 @@ def test_only_the_marks_are_html(user, feed):
     (hit,) = search(user, "art")
     assert hit.title == "&lt;b&gt;&quot;<mark>Art</mark>&quot;&lt;/b&gt;"
     assert hit.snippet == "&lt;script&gt;start <mark>art</mark>&lt;/script&gt; &amp; more"
-    assert hit.published == NOON
 
 
 def test_a_huge_body_is_searched_to_its_end(user, feed):

@@ -27,3 +27,16 @@ def follow(page, address):
 
 def card(page, title):
     return page.locator("article").filter(has=page.get_by_role("heading", name=title, exact=True))
+
+
+def settle(page):
+    """Wait for the presses that act in place, and for the new cards that they ask for."""
+    page.wait_for_load_state()
+    page.evaluate("""async () => {
+        const { inTurn } = await import("/static/presses.js");
+        for (let turn = 0; turn < 3; turn++) await inTurn(() => new Promise(requestAnimationFrame));
+    }""")
+
+
+def pressed(within, name):
+    return within.get_by_role("button", name=name, exact=True, pressed=True)

@@ -118,6 +118,7 @@ def test_back_finds_the_cards_where_they_were_without_asking_the_server(ada, bro
     tab.until("document.querySelector('.read').ariaPressed === 'true'")
     tab.back()
     tab.until("document.querySelector('.read').ariaPressed === 'true' && scrollY === 400")
+    tab.until("document.activeElement === document.querySelector('article')")
     assert tab.run(cards) == before  # a new shelf would lack the article that was read
     assert tab.run("!!window.kept") == browser.keeps_pages
 

@@ -1,9 +1,10 @@
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from rig.installation import eventually
-from tests.browser.acts import card, follow, press, titles
+from tests.browser.acts import card, follow, press, pressed, settle, titles
 from tests.reading import headlines, items
 from tests.site import rss
 
@@ -22,7 +23,7 @@ def test_import_organise_and_leave_a_feed(owner, site):
     expect(page.get_by_text("Added: 2")).to_be_visible()
     page.get_by_role("link", name="Show the new shelf").click()
     page.get_by_role("button", name="Save").first.click()
-    expect(page.get_by_role("button", name="Saved")).to_be_visible()
+    expect(pressed(page, "Save")).to_be_visible()
 
     page.goto("/feeds/")
     expect(page.locator(".feeds li", has_text="Lost")).to_contain_text("There is nothing at this address")
@@ -59,7 +60,7 @@ def test_read_listen_and_fetch_the_full_text(owner, site):
     follow(page, site.publish("/feed", rss(*items("alder", [first, second]))))
 
     page.get_by_role("link", name="The keeper").click()
-    expect(page.get_by_role("button", name="Read", exact=True)).to_be_visible()
+    expect(pressed(page, "Mark read")).to_be_visible()
     assert "/sound.mp3" not in dict(site.requests)
     page.locator("audio").evaluate("player => { player.play().catch(() => {}) }")
     eventually(lambda: "/sound.mp3" in dict(site.requests))
@@ -78,20 +79,21 @@ def test_the_keyboard_keeps_its_place(visit, demo):
     keys.type("jjjk")
     expect(cards.nth(1)).to_be_focused()
     keys.press("w")
-    expect(cards.nth(1).locator(".waterfall").first).to_be_visible()
+    expect(page.locator("#why .waterfall").first).to_be_visible()
     second = titles(page)[1]
     keys.press("x")
     expect(page.get_by_role("button", name="Undo")).to_be_visible()
     expect(cards.nth(1)).to_be_focused()
     keys.press("z")
     expect(card(page, second)).to_be_focused()
-    for key, name in (("s", "Saved"), ("m", "Read")):
+    for key, name in (("s", "Save"), ("m", "Mark read")):
         keys.press(key)
-        expect(cards.nth(1).get_by_role("button", name=name, exact=True)).to_be_visible()
-    like = cards.nth(1).locator(".liked")
-    like.press("Enter")
-    expect(like).to_have_text("Liked")
-    expect(like).to_be_focused()
+        expect(pressed(cards.nth(1), name)).to_be_visible()
+    keys.press("z")
+    expect(pressed(cards.nth(1), "Mark read")).to_have_count(0)
+    cards.nth(1).locator(".saved").press("Enter")
+    expect(pressed(page, "Save")).to_have_count(0)
+    expect(cards.nth(1).locator(".saved")).to_be_focused()
     keys.press("?")
     expect(page.get_by_role("dialog")).to_be_visible()
     keys.press("Escape")
@@ -120,14 +122,24 @@ def test_mute_with_a_preview_then_find_it_under_hidden(visit, demo):
     assert any("telescope" in title for title in titles(page))
 
 
-def test_mark_a_page_read_and_undo(visit, demo):
+def test_latest_counts_every_mark_and_keeps_the_undo_of_a_page(visit, demo):
     page = visit(demo)
-    before = titles(page)
+    page.goto("/latest/")
+    before, counts = titles(page), page.locator('[data-count="all"]')
+    unread = int(counts.first.inner_text())
+    page.keyboard.type("jmjmjmz")
+    expect(counts).to_have_text([str(unread - 2)] * 2)
+    page.locator("a.open").nth(5).click()
+    expect(pressed(page, "Mark read")).to_be_visible()
+    page.go_back()
+    expect(counts).to_have_text([str(unread - 3)] * 2)
     press(page, "Mark these read")
-    assert not set(titles(page)) & set(before)
+    assert not set(titles(page)) & set(before[6:])
     expect(page.locator("article").first).to_be_in_viewport()
-    press(page, "Undo")
-    assert titles(page)[:10] == before[:10]
+    page.locator(".saved").first.click()
+    expect(page.get_by_role("status")).to_contain_text("Saved")
+    press(page, "Undo", page.locator("#bulk"))
+    assert titles(page)[:3] == before[2:5]
 
 
 def test_move_out_of_one_installation_and_into_another(visit, demo, tmp_path_factory, owner):
@@ -173,30 +185,36 @@ def test_quick_presses_on_a_slow_line_are_all_kept_and_a_double_click_counts_onc
     page, held = visit(demo), []
     page.route("**/mark/", lambda route: held.append(route))
     page.keyboard.type("jsjsjs")
-    eventually(lambda: page.wait_for_timeout(10) or len(held) == 3)
-    for route in held:
-        route.continue_()
-    expect(page.get_by_role("button", name="Saved")).to_have_count(3)
+    for _ in range(3):
+        eventually(lambda: page.wait_for_timeout(10) or held).pop().continue_()
+    expect(pressed(page, "Save")).to_have_count(3)
     page.unroute("**/mark/")
-    like = page.locator(".liked").nth(3)
-    like.dblclick(delay=300)
-    page.wait_for_load_state("networkidle")
-    expect(like).to_have_text("Liked")
+    page.locator(".saved").nth(3).dblclick(delay=300)
+    settle(page)
+    expect(pressed(page, "Save")).to_have_count(4)
 
 
-def test_back_shows_what_was_read_and_taught(visit, demo):
+def test_a_stale_tab_says_what_has_happened(visit, demo):
     page = visit(demo)
-    before = titles(page)
-    page.locator("a.open").nth(1).click()
-    expect(page.get_by_role("button", name="Read", exact=True)).to_be_visible()
-    page.go_back()
-    expect(page.locator("article .read").nth(1)).to_have_text("Read")
-    assert titles(page) == before
-    page.locator(".chip button").first.click()
-    expect(page.get_by_role("button", name="Undo")).to_be_visible()
-    page.get_by_role("link", name="Saved").click()
-    page.go_back()
-    expect(page.locator("article h2").first).not_to_have_text(before[0])
+    page.goto("/feeds/1/")
+    other = page.context.new_page()
+    other.goto("/feeds/1/")
+    other.get_by_text("Unsubscribe", exact=True).click()
+    other.get_by_role("button", name="Yes, unsubscribe").click()
+    expect(other.get_by_role("status")).to_contain_text("You no longer follow")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("status")).to_contain_text("removed in another tab")
+
+
+def test_a_button_on_the_profile_stays_where_it_was_on_the_screen(visit, demo):
+    page = visit(demo, viewport={"width": 360, "height": 740})
+    page.goto("/profile/")
+    name = page.locator("[id^=more--]").nth(6).get_attribute("id")
+    button = page.locator(f'[id="{name}"]')
+    button.scroll_into_view_if_needed()
+    before = button.bounding_box()["y"]
+    press(page, "More", button.locator(".."))
+    assert button.bounding_box()["y"] == pytest.approx(before, abs=2)
 
 
 def test_skimming_teaches_nothing_and_reading_does(owner, site):
@@ -205,21 +223,12 @@ def test_skimming_teaches_nothing_and_reading_does(owner, site):
     page.clock.install()
     page.locator("a.open").first.click()
     for _ in range(3):
-        expect(page.get_by_role("button", name="Read", exact=True)).to_be_visible()
+        expect(pressed(page, "Mark read")).to_be_visible()
         with page.expect_navigation():
             page.keyboard.press("j")
-    expect(page.get_by_role("button", name="Read", exact=True)).to_be_visible()
+    expect(pressed(page, "Mark read")).to_be_visible()
     with page.expect_response("**/mark/"):
         page.clock.run_for(6000)
     page.goto("/profile/?kind=kw")
     expect(page.get_by_text("about “glacier”")).to_be_visible()
     expect(page.get_by_text("about “telescope”")).to_have_count(0)
-
-
-def test_less_takes_the_card_away_and_leaves_those_on_screen_in_their_order(visit, demo):
-    page = visit(demo)
-    expect(page.locator("[data-explainer]").first).to_be_visible()
-    first, second, third = titles(page)[:3]
-    card(page, second).locator(".chip button").first.click()
-    expect(page.get_by_role("status")).to_contain_text("of your top 25, down from")
-    assert titles(page)[:2] == [first, third] and second not in titles(page)

@@ -18,7 +18,7 @@ def test_no_page_has_a_serious_violation_or_scrolls_sideways(visit, demo, device
     page.route("**/image/**", lambda route: route.abort())
     for path in PAGES:
         page.goto(path)
-        if path == "/":
+        if path == "/?folder=Science":
             page.get_by_text("Why?").first.click()
             expect(page.locator(".waterfall").first).to_be_visible()
         for found in Axe().run(page).response["violations"]:
@@ -31,9 +31,8 @@ def test_no_page_has_a_serious_violation_or_scrolls_sideways(visit, demo, device
 
 def test_a_phone_gets_large_buttons_and_can_install_it(visit, demo):
     page = visit(demo, **PHONE)
-    expect(page.locator("[data-explainer]").first).to_be_visible()
     boxes = [button.bounding_box() for button in page.locator("article").first.get_by_role("button").all()]
-    assert min(min(box["width"], box["height"]) for box in boxes) >= 36
+    assert min(min(box["width"], box["height"]) for box in boxes) >= 44
     found = page.context.new_cdp_session(page).send("Page.getAppManifest")
     assert found["errors"] == []
     assert found["manifest"]["display"] == "kStandalone"

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.acts import card, follow, press, titles
+from tests.browser.acts import card, follow, press, pressed, titles
 from tests.reading import headlines, items
 from tests.site import rss
 
@@ -14,22 +14,28 @@ def test_sign_up_follow_save_see_why_press_less_and_undo(owner, site):
     assert at_first == headlines("alder", 16)
 
     card(page, SAVED).get_by_role("button", name="Save").click()
-    expect(card(page, SAVED).get_by_role("button", name="Saved")).to_be_visible()
+    expect(pressed(card(page, SAVED), "Save")).to_be_visible()
     assert titles(page) == at_first  # nothing moves under the pointer
     page.reload()
     learned = titles(page)
     assert learned[0] == KIN
-    expect(card(page, KIN).locator("[data-explainer]")).to_contain_text("You saved 1 article about “violin”")
+    expect(card(page, KIN).locator(".sentence")).to_contain_text("You saved 1 article about “violin”")
 
     card(page, KIN).get_by_text("Why?").click()
-    expect(card(page, KIN).locator(".waterfall").first).to_contain_text(f"Saved {SAVED}")
+    expect(page.get_by_role("dialog")).to_contain_text(f"Saved {SAVED}")
 
-    press(page, "Less like this: violin", card(page, KIN).locator(".sentence"))
-    expect(page.get_by_role("status")).to_contain_text("Fewer articles about “violin”")
-    assert titles(page).index(KIN) > 5
-    expect(page.locator("[data-explainer]")).to_have_count(15)  # from the worker, without a reload
+    page.get_by_role("dialog").get_by_role("button", name="Less like this").first.click()
+    expect(page.locator("article").first.get_by_role("status")).to_contain_text(
+        "Fewer articles about “violin”"
+    )
+    expect(card(page, KIN)).to_have_count(0)
+    other = page.context.new_page()
+    other.goto("/")
+    assert titles(other).index(KIN) > 5
 
-    press(page, "Undo")
+    page.get_by_role("button", name="Undo").click()
+    expect(card(page, KIN)).to_be_visible()
+    page.reload()
     assert titles(page) == learned
 
 
@@ -55,12 +61,15 @@ def test_a_site_with_several_feeds_offers_a_choice_and_one_with_none_says_so(own
 
 def test_the_buttons_work_without_javascript(visit, demo):
     page = visit(demo, java_script_enabled=False)
-    first = titles(page)[0]
+    first, *others = titles(page)
     page.locator(".chip button").first.click()
-    expect(page.locator("article h2").first).not_to_have_text(first)
-    page.get_by_role("button", name="Undo").click()
-    expect(page.locator("article h2").first).to_have_text(first)
-    card(page, first).get_by_role("button", name="Save").click()
+    expect(page.get_by_role("status")).to_contain_text("down from")
     expect(card(page, first)).to_have_count(0)
+    page.get_by_role("button", name="Undo").click()
+    card(page, first).get_by_role("button", name="Save").click()
+    expect(pressed(card(page, first), "Save")).to_be_visible()
+    assert titles(page) == [first, *others]
+    page.get_by_role("link", name="25 more").click()
+    assert len(titles(page)) == 25 and not set(titles(page)) & set(others)
     page.get_by_role("link", name="Saved").click()
     expect(page.locator("article h2").first).to_have_text(first)

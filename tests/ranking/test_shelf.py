@@ -6,21 +6,21 @@ from reader.articles import events
 from reader.articles.query import Scope
 from reader.ingest.store import ingest
 from reader.models import Card, Feed
-from reader.ranking.shelf import CurrentShelf, page_of
+from reader.ranking.shelf import CurrentShelf
 from reader.ranking.teaching import teach
 from reader.tasks import explain_shelf
-from tests.reading import article, items, shelf, terms
+from tests.reading import article, edition, items, shelf, terms
 from tests.site import rss
 
 
-def test_a_page_has_terms_at_once_and_the_task_stores_reasons(user, feeds):
-    assert all(
-        card.why["terms"] and card.why["listwise"] is None for card in page_of(CurrentShelf(user)).cards
-    )
-    assert not Card.objects.exists()
+def test_the_task_stores_the_same_reasons_that_a_page_works_out_without_it(still_clock, user, feeds):
     explain_shelf(user.pk)
-    assert all(card.why["listwise"]["explainer"] == "listen" for card in page_of(CurrentShelf(user)).cards)
-    assert Card.objects.count() == 64
+    teach(user, "freshness", "less")
+    unstored = [card.why for card in edition(user).cards]
+    explain_shelf(user.pk)
+    stored = edition(user).cards
+    assert all(card.pk and card.why["listwise"]["explainer"] == "listen" for card in stored)
+    assert [card.why for card in stored] == unstored and Card.objects.count() == 64
 
 
 def test_a_stale_result_never_overwrites_a_newer_shelf(user, feeds):
@@ -59,19 +59,10 @@ def test_new_and_edited_articles_reach_a_shelf_that_is_already_loaded(user, feed
     assert "kw:violin" in terms(shelf(user)[article("The telescope and violin of alder0")])
 
 
-def test_paging_neither_repeats_nor_skips_whatever_happens_between_pages(user, feeds):
-    everything, seen = set(shelf(user)), []
-    while cards := page_of(CurrentShelf(user), seen=set(seen)).cards:
-        seen += [card.article_id for card in cards]
-        events.record(user, cards[-1].article_id, "saved")
-        teach(user, "freshness", "less")
-    assert sorted(seen) == sorted(everything)
-
-
 def test_a_folder_or_feed_keeps_the_shelfs_order(user, feeds):
     for scope, wanted in ((Scope(folder="Trees"), feeds[:2]), (Scope(feed=feeds[2].pk), feeds[2:3])):
         expected = [pk for pk, card in shelf(user).items() if card.article.feed in wanted]
-        assert [card.article_id for card in page_of(CurrentShelf(user), scope).cards] == expected[:25]
+        assert [card.article_id for card in edition(user, scope=scope).cards] == expected[:25]
 
 
 def test_the_admin_shows_a_readers_weights(user, feeds, admin_client):
@@ -83,7 +74,7 @@ def test_the_admin_shows_a_readers_weights(user, feeds, admin_client):
 def test_new_articles_wait_for_the_end_of_a_refresh_but_feedback_does_not(user, feeds):
     def first():
         explain_shelf(user.pk)
-        return page_of(CurrentShelf(user)).cards[0].article_id
+        return edition(user).cards[0].article_id
 
     def arrive(title):
         ingest(feeds[0], rss({"title": title, "link": f"https://alder.example/{title}"}))

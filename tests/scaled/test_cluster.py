@@ -118,11 +118,11 @@ def test_reading_and_teaching_outlast_redis_and_reasons_catch_up(cluster):
     article = ada.cards()[-1]
     with cluster.redis.away():
         assert ada.less("kw:comet").status_code == ada.save(article).status_code == 200
-        assert "data-explainer" not in ada.page() and article in cluster.ada_elsewhere.cards("/saved/")
+        assert "data-stored" not in ada.page() and article in cluster.ada_elsewhere.cards("/saved/")
         assert ada.get("/health/").json()["cache"] == "away"
         eventually(lambda: "Redis is away" in cluster.beat.log.read_text())
     cluster.settle()  # with no page to wake a worker
-    assert "data-explainer" in ada.page()
+    assert "data-stored" in ada.page()
 
 
 def test_pages_do_not_each_wait_for_a_hung_redis(cluster):

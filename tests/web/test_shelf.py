@@ -1,4 +1,5 @@
 import html
+import json
 import re
 from datetime import timedelta
 
@@ -14,10 +15,18 @@ from reader.ranking.shelf import bring_up_to_date
 from reader.ranking.teaching import teach
 from reader.subscriptions.following import subscribe
 from reader.tasks import explain_shelf
+from reader.web.request import packed
 from tests.reading import article, follow, shelf
 from tests.site import rss
 
-HTMX = {"HX-Request": "true"}
+
+def in_place(client, path, shown=(), **form):
+    """A press as static/presses.js sends it."""
+    return client.post(path, form | {"shown": packed(shown)}, headers={"HX-Request": "true"})
+
+
+def state(response):
+    return json.loads(html.unescape(re.search(r'id="state"[^>]*>([^<]+)', response.text)[1]))
 
 
 def shown(response):
@@ -51,13 +60,104 @@ def test_latest_and_history_page_through_everything(signed_in, user, feeds):
     assert (every_page(signed_in, "/latest/"), every_page(signed_in, "/latest/?all=1")) == ([], latest)
 
 
-def test_under_htmx_teaching_answers_with_the_new_shelf(signed_in, feeds):
+def test_after_a_press_only_the_cards_that_were_not_shown_are_drawn_anew(signed_in, user, feeds):
     before = shown(signed_in.get("/"))
-    response = signed_in.post("/teach/", {"key": "kw:telescope", "action": "less"}, headers=HTMX)
-    assert len(shown(response)) == 25
-    assert before[0] not in shown(response)[:10]
+    response = in_place(signed_in, "/teach/", before, key="kw:glacier", action="less", article=before[0])
+    assert f"[data-instead='{before[0]}']" in response.text and not shown(response)
+    further = shown(in_place(signed_in, "/further/", before[:6], size=19))
+    assert further == [pk for pk in shelf(user) if pk not in before[:6]][:19] != before[6:]
     undo(signed_in, response)
     assert shown(signed_in.get("/")) == before
+
+
+def test_without_javascript_no_card_moves_until_the_shelf_is_asked_for_again(signed_in, user, feeds):
+    before = shown(page := signed_in.get("/"))
+    for path, form in (
+        ("/mark/", {"mark": f"{before[2]} saved on"}),
+        (f"/teach/?article={before[0]}", {"key": "kw:telescope", "action": "less"}),
+        ("/mute/", {"key": "kw:harbour"}),
+        ("/skip/", {"rest": max(shelf(user))}),
+    ):
+        back = html.unescape(re.search(r'id="mark".*?name="next" value="([^"]+)', page.text, re.DOTALL)[1])
+        page = signed_in.post(path, form | {"next": back}, follow=True)
+        assert shown(page) == before
+    assert "You asked for less like this" in page.text and "hides this" in page.text
+    assert set(shown(signed_in.get("/"))) < set(before)
+
+
+def test_the_notice_counts_the_cards_that_the_reader_has(signed_in, user, feeds):
+    before = shown(signed_in.get("/"))
+    coast = [pk for pk in before if shelf(user)[pk].article.feed == feeds[2]]
+    teach(user, "kw:violin", "pin")
+    events.record_all(user, coast[1:], "skipped")
+    response = in_place(
+        signed_in, "/teach/", before, key=f"source:{feeds[2].pk}", action="less", article=coast[0]
+    )
+    now = sum(shelf(user)[pk].article.feed == feeds[2] for pk in shown(signed_in.get("/")))
+    assert f"{now or 'none'} of your top 25, down from {len(coast)}." in response.text
+
+
+def test_an_edition_has_the_size_that_the_reader_set(signed_in, feeds):
+    assert signed_in.post("/preferences/edition/", {"edition_size": 0}).status_code == 400
+    signed_in.post("/preferences/edition/", {"edition_size": 60})
+    page = signed_in.get("/")
+    assert len(shown(page)) == 60 and ">4 more<" in page.text
+    response = signed_in.post("/teach/", {"key": "kw:violin", "action": "less"}, follow=True)
+    assert "of your top 60" in response.text
+
+
+def test_marking_the_rest_spares_the_edition_and_what_has_arrived_since(signed_in, user, feeds):
+    page = signed_in.get("/")
+    follow(user, "late", ["Just in"])
+    rest = re.search(r'name="rest" value="(\d+)', page.text)[1]
+    response = in_place(signed_in, "/skip/", shown(page), rest=rest)
+    assert "Marked 39 articles read" in response.text and state(response)["counts"]["all"] == 26
+    assert set(shelf(user)) == {*shown(page), article("Just in")}
+
+
+def test_the_undo_of_a_bulk_mark_outlasts_other_presses_and_pages(signed_in, user, feeds):
+    signed_in.post("/skip/", {"folder": "Trees"})
+    in_place(signed_in, "/mark/", mark=f"{article('The violin of coast2')} saved on")
+    signed_in.get("/saved/")
+    undo(signed_in, signed_in.get("/latest/"))
+    assert len(shelf(user)) == 63 and "Marked 32" not in signed_in.get("/latest/").text
+
+
+@pytest.mark.parametrize(("older", "left"), [("day", 1), ("week", 9)])
+def test_marking_all_older_than_a_day_or_a_week(signed_in, user, older, left):
+    follow(user, "alder", 12, hours_apart=17)
+    signed_in.post("/skip/", {"older": older})
+    assert len(shelf(user)) == left
+
+
+@pytest.mark.parametrize(("which", "unread"), [("unopened", 63), ("all", 64)])
+def test_marking_many_unread_asks_before_it_touches_history(signed_in, user, feeds, which, unread):
+    events.record(user, article("The violin of alder2"), "read")
+    signed_in.post("/skip/")
+    assert "Take 1 article out of History?" in signed_in.post("/skip/", {"unread": "1"}).text
+    assert not shelf(user)
+    signed_in.post("/skip/", {"unread": which})
+    assert len(shelf(user)) == unread
+
+
+def test_history_says_when_and_puts_a_reopened_article_first(still_clock, signed_in, user, feeds):
+    first, second = list(shelf(user))[:2]
+    for pk, how in (first, "on"), (second, "on"), (first, "glance"):
+        in_place(signed_in, "/mark/", mark=f"{pk} read {how}")
+        still_clock(hours=3)
+    page = signed_in.get("/history/")
+    assert shown(page) == [first, second]
+    assert re.findall(r"You opened it ([^<]+)", page.text) == ["3 hours ago", "6 hours ago"]
+    assert Event.objects.get(article=first).at < Event.objects.get(article=second).at
+
+
+def test_every_mark_can_be_undone_and_an_undone_like_brings_back_the_dislike(signed_in, user, feeds):
+    events.record(user, pk := article("The violin of alder2"), "disliked")
+    for kind in "liked", "skipped", "saved":
+        response = in_place(signed_in, "/mark/", [pk], mark=f"{pk} {kind} on")
+        assert kind in state(response)["marks"][str(pk)]
+        undo(signed_in, response)
+        assert Event.objects.get().kind == "disliked"
 
 
 def test_without_javascript_teaching_returns_to_the_page(signed_in, feeds):
@@ -75,16 +175,6 @@ def test_a_kept_page_is_never_an_outdated_one(signed_in, user, feeds):
     assert first not in shown(signed_in.get("/"))
 
 
-def test_an_open_page_gets_the_reasons_of_its_own_version_only(signed_in, user, feeds):
-    poll = html.unescape(re.search(r'hx-get="(/reasons/[^"]+)', signed_in.get("/").text)[1])
-    assert "hx-get" in signed_in.get(poll).text
-    explain_shelf(user.pk)
-    assert signed_in.get(poll).text.count('data-explainer="listen"') == 25
-    events.record(user, article("The violin of alder2"), "saved")
-    explain_shelf(user.pk)
-    assert not signed_in.get(poll).text.strip()
-
-
 @pytest.mark.parametrize(
     ("form", "left"),
     [({}, 0), ({"folder": "Trees"}, 32), ({"before": "2001-01-01"}, 64)],
@@ -97,7 +187,7 @@ def test_marking_many_read_keeps_to_its_scope(signed_in, user, feeds, form, left
 def test_bulk_marking_either_way_can_be_undone_without_losing_history(signed_in, user, feeds):
     events.record(user, article("The violin of alder2"), "read")
     history = list(Event.objects.values("article", "kind", "at"))
-    for form in ({}, {"unread": "1"}):
+    for form in ({}, {"unread": "all"}):
         response = signed_in.post("/skip/", form, follow=True)
         assert len(shelf(user)) == (64 if form else 0)
         undo(signed_in, response)
@@ -113,14 +203,18 @@ def test_marking_all_read_spares_what_was_muted_or_has_arrived_since(signed_in, 
     assert len(shelf(user)) == 8 + 1
 
 
-def test_marking_a_card_read_takes_its_story_but_marking_a_feed_does_not(signed_in, user):
+def test_marking_a_card_read_takes_its_story_but_marking_a_feed_or_in_latest_does_not(signed_in, user):
     shared = {"title": "Lighthouse keeper retires", "link": "https://news.example/keeper"}
     first, second = (follow(user, name, [shared]) for name in ("alder", "birch"))
     group_stories()
     response = signed_in.post("/skip/", {"feed": first.pk}, follow=True)
     assert list(shelf(user)) == [second.articles.get().pk]
     undo(signed_in, response)
-    signed_in.post("/mark/", {"mark": f"{first.articles.get().pk} skipped on"})
+    mark = {"mark": f"{first.articles.get().pk} skipped on"}
+    response = signed_in.post("/mark/", mark | {"next": "/latest/"}, follow=True)
+    assert shown(response) == [second.articles.get().pk]
+    undo(signed_in, response)
+    assert "with 1 other article on the same story" in signed_in.post("/mark/", mark, follow=True).text
     assert shelf(user) == {}
 
 

@@ -83,6 +83,7 @@ class Articles:
     ids: Sequence[int] | np.ndarray = ()  # names the rows that `likeness` refers to
     lowered: np.ndarray | bool = False  # whether the reader pressed "less" on its card
     kin: np.ndarray | None = None  # the same number for near repeats, and 0 for none
+    passes: np.ndarray | int = 0  # the earlier visits in which its card was on screen
 
 
 def score(

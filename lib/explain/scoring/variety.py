@@ -13,6 +13,8 @@ from explain.scoring.terms import Articles, Column, Terms
 FRONT_PAGE = 25
 VARIETY_STEP, VARIETY_STEPS, LEAD_KEPT = 0.2, 15, 0.7
 REPEAT, REPEATS = 1.0, 4
+PASSED_STEP, PASSED_STEPS = 0.5, 6
+PASSED_LEAD_KEPT = (0.4, 0)  # after one pass, and after more
 DIFFERENT_PLACE, DIFFERENT_WITHIN_HOURS = 12, 7 * 24
 
 
@@ -41,9 +43,16 @@ def arrange(
     """Order the candidates' rows, which come in the order that breaks ties.
 
     `lots` gives each article an arbitrary number; the eligible one with the lowest is "something different".
-    The rows in `must_reads` are never lowered for variety.
+    The rows in `must_reads` are never lowered for variety or for being passed.
     """
-    scores = terms.scores()
+    scores, asked = terms.scores(), _asked_less(terms)
+    exempt = candidates[:0] if must_reads is None else must_reads
+    passes = np.zeros(len(scores), int) + articles.passes
+    passes[exempt] = 0
+
+    def giving_way(scores: np.ndarray) -> np.ndarray:
+        return _passed(scores, asked, passes, candidates) * adjustments.get("passed", 1)
+
     order, repeat = best_first(scores, candidates), np.zeros(len(scores))
     if articles.kin is not None and (akin := order[articles.kin[order] != 0]).size:
         _, groups = np.unique(articles.kin[akin], return_inverse=True)
@@ -52,34 +61,45 @@ def arrange(
         )
         scores += repeat
         order = best_first(scores, candidates)
+    if passes.any():  # or passed cards would keep their feed's places from its new ones
+        order = best_first(scores + giving_way(scores), candidates)
     stronger = np.zeros((2, len(scores)), np.int32)
     for namespace in (OUTLET, SOURCE):
         stronger[namespace, order] = _earlier_with_same(articles.table[order, namespace])
     feeds = int((stronger[SOURCE, order] == 0).sum())
     fair_share = max(2, math.ceil(FRONT_PAGE / max(feeds, 1)))
     excess = np.clip(stronger.max(axis=0) + 1 - fair_share, 0, VARIETY_STEPS)
-    if must_reads is not None:
-        excess[must_reads] = 0
+    excess[exempt] = 0
     # A fixed step alone would let a feed that is liked enough flood the page, so its lead shrinks too.
-    lead = _lead(scores, (scores - _asked_less(terms))[order[excess[order] == 0]])
+    lead = _lead(scores, (scores - asked)[order[excess[order] == 0]])
     lost = (1 - LEAD_KEPT ** np.arange(VARIETY_STEPS + 1))[excess]
     variety = -(VARIETY_STEP * excess + lost * lead) * adjustments.get("variety", 1)
     scores += variety
+    scores += (passed := giving_way(scores))
     order = best_first(scores, candidates)
 
     different = np.zeros(len(scores))
     further_down = order[FRONT_PAGE:]
-    eligible = _unfamiliar(articles, further_down[excess[further_down] == 0], profile, adjustments)
+    eligible = _unfamiliar(articles, further_down[(excess + passes)[further_down] == 0], profile, adjustments)
     if lots is not None and eligible.size:
         chosen = eligible[lots[eligible].argmin()]
         gap = scores[order[DIFFERENT_PLACE - 2 : DIFFERENT_PLACE]].mean() - scores[chosen]
         different[chosen] = gap * adjustments.get("different", 1)
         scores += different
         order = _reinserted(order, chosen, scores, candidates)
-    terms = Terms(
-        [*terms, Column("repeat", repeat), Column("variety", variety), Column("different", different)]
-    )
-    return Arrangement(terms, scores, order, stronger)
+    added = {"repeat": repeat, "variety": variety, "passed": passed, "different": different}
+    return Arrangement(Terms([*terms, *map(Column, added, added.values())]), scores, order, stronger)
+
+
+def _passed(scores: np.ndarray, asked: np.ndarray, passes: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """A step for each pass. However well liked, a card also loses its lead over those passed less often."""
+    passed = -PASSED_STEP * passes.clip(max=PASSED_STEPS)
+    levels = passes.clip(max=len(PASSED_LEAD_KEPT))
+    for level, kept in enumerate(PASSED_LEAD_KEPT, 1):
+        if (own := levels == level).any():
+            rivals = (scores + passed - asked)[candidates[levels[candidates] < level]]
+            passed[own] -= (1 - kept) * _lead(scores[own], rivals)
+    return passed
 
 
 def _lead(scores: np.ndarray, rivals: np.ndarray) -> np.ndarray:
@@ -89,7 +109,7 @@ def _lead(scores: np.ndarray, rivals: np.ndarray) -> np.ndarray:
 
 
 def _asked_less(terms: Terms) -> np.ndarray:
-    """What the reader's presses took. Leads leave it out, or the other cards would follow a lowered one down."""
+    """What the reader's presses took. Leads leave it out, or other cards would follow a lowered one down."""
     return np.sum([each.values.clip(max=0) for each in terms if each.kind in ("adjusted", "lowered")], axis=0)
 
 

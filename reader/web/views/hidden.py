@@ -16,9 +16,8 @@ from reader.ranking.shelf import CurrentShelf
 from reader.ranking.teaching import checked
 from reader.ranking.wording import Wording
 from reader.subscriptions.following import folders_of
-from reader.web.jinja import address
 from reader.web.notices import done, undoing
-from reader.web.request import Request, number, origin, text
+from reader.web.request import Request, address, number, origin, text
 
 LENGTHS = {0: "For ever", 1: "For a day", 7: "For a week", 30: "For a month"}
 PREVIEW = 10
@@ -76,6 +75,7 @@ def by_mute(request: Request, pk: int) -> HttpResponse:
         "title": f"Hidden: articles {Wording(snapshot).articles(mute.key)}",
         "empty": "This mute hides nothing that is unread.",
         "articles": previews_of(request.user, shown),
+        "feeds": snapshot.feeds,
         "older": after and address(request.path, after=after),
     }
     return render(request, "list.html", context)

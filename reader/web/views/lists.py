@@ -1,5 +1,6 @@
 """The lists that are in date order: Latest, Saved, History, Disliked and Search."""
 
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -11,11 +12,10 @@ from django.views.decorators.http import require_safe
 from reader.articles.previews import previews_of
 from reader.articles.query import Scope, page_of_events
 from reader.articles.search import search
+from reader.kinds import EVENTS
 from reader.ranking.cache import holdings_of
 from reader.ranking.shelf import CurrentShelf
-from reader.subscriptions.following import folders_of
-from reader.web.jinja import address
-from reader.web.request import Request, number, scope_of, scope_title, text
+from reader.web.request import Request, address, number, scope_of, scope_title, text
 
 _TITLES = {
     "lowered": (
@@ -35,18 +35,19 @@ HITS = 25
 
 @require_safe
 def latest(request: Request) -> HttpResponse:
-    snapshot, scope = CurrentShelf(request.user).snapshot, scope_of(request.GET)
+    current, scope = CurrentShelf(request.user), scope_of(request.GET)
+    snapshot = current.snapshot
     listed, everything = snapshot.latest(scope), "all" in request.GET
     shown, after = snapshot.page(
         listed if everything else listed & snapshot.unread, number(request.GET, "after")
     )
     context = {
         "articles": previews_of(request.user, shown),
-        "older": after
-        and address("/latest/", folder=scope.folder, feed=scope.feed, all=int(everything), after=after),
+        "current": current,
+        "feeds": snapshot.feeds,
+        "older": after and address("/latest/", **scope._asdict(), all=int(everything), after=after),
         "scope": scope,
         "title": scope_title(request.user, scope),
-        "folders": folders_of(request.user),
         "everything": everything,
         "unread": int((listed & snapshot.unread).sum()),
         "last": int(snapshot.corpus.ids.max(initial=0)),
@@ -59,7 +60,10 @@ def marked(request: Request, kind: str) -> HttpResponse:
     at, article = _moment(text(request.GET, "at")), number(request.GET, "after")
     shown, after = page_of_events(request.user, kind, (at, article) if at and article else None)
     context = {
-        "articles": previews_of(request.user, shown),
+        "articles": previews_of(request.user, list(shown)),
+        "feeds": holdings_of(request.user).feeds,
+        "verb": EVENTS[kind].verb,
+        "times": shown,
         "older": after and address(request.path, at=after[0].isoformat(), after=after[1]),
     }
     return render(request, "list.html", context | dict(zip(("title", "empty"), _TITLES[kind], strict=True)))
@@ -83,11 +87,16 @@ def search_results(request: Request) -> HttpResponse:
     if unread:
         wanted &= ~holdings.read  # also in feeds that the reader has left
     hits = search(holdings, query, wanted, offset=start, limit=HITS + 1)
+    filters = {"feed": feed, "saved": int(saved), "unread": int(unread)}
+    found = {hit.id: hit for hit in hits[:HITS]}
     context = {
         "q": query,
-        "filters": {"feed": feed, "saved": int(saved), "unread": int(unread)},
-        "hits": hits[:HITS],
-        "next": len(hits) > HITS and start + HITS,
-        "feeds": {pk: followed.title for pk, followed in holdings.feeds.items()},
+        "filters": filters,
+        "articles": [
+            replace(preview, title=found[preview.id].title, summary=found[preview.id].snippet)
+            for preview in previews_of(request.user, list(found))
+        ],
+        "older": len(hits) > HITS and address("/search/", q=query, start=start + HITS, **filters),
+        "feeds": holdings.feeds,
     }
     return render(request, "search.html", context)

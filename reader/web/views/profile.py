@@ -17,9 +17,8 @@ from reader.ranking.teaching import key_for
 from reader.similarity.model import chosen
 from reader.similarity.vectors import current
 from reader.text.numbers import count
-from reader.web.jinja import address
 from reader.web.notices import done, undoing
-from reader.web.request import Request, number, text
+from reader.web.request import Request, address, number, text
 
 PAGE, SUBJECTS = 40, 8
 FRESHNESS = {

@@ -34,6 +34,7 @@ def why(request: Request, pk: int) -> HttpResponse:
         "lead": lead and lead[0],
         "standing": found,
         "card": found.card,
+        "place": number(request.GET, "place"),  # in the edition that the reader has
         "causes": causes,
         "steps": waterfall(cause["value"] for cause in causes),
         "turn_down": own_features(current.snapshot, pk) if "disliked" in preview.events else [],
@@ -45,7 +46,7 @@ def why(request: Request, pk: int) -> HttpResponse:
     }
     return render(
         request,
-        "parts/why.html" if request.headers.get("HX-Target", "").startswith("why-") else "why.html",
+        "parts/why.html" if request.headers.get("HX-Target") == "why-text" else "why.html",
         context,
     )
 

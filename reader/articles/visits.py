@@ -1,0 +1,76 @@
+"""A reader's visits to the shelf, and the cards that they passed in them.
+
+A pass counts only once its visit is over. So a reload costs a card nothing, and a showing outdates no shelf.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Exists, Max, OuterRef
+from django.utils import timezone
+
+from reader.articles.query import Holdings, of_kinds
+from reader.models import Article, Shelf, User
+from reader.models.articles import Epoch
+from reader.models.visits import Showing, Visit
+
+BREAK = timedelta(hours=1)  # with no card coming on screen, which ends a visit
+SHOWING = np.dtype([("article", "i8"), ("began", "i8")])
+
+
+class Visits(NamedTuple):
+    previous: Visit | None  # the last that is over
+    ends_at: datetime | None  # of one that is going on
+
+
+def visits_at(user: User, now: datetime) -> Visits:
+    latest = list(user.visits.filter(began__lte=now).order_by("-began")[:2])
+    going_on = latest.pop(0) if latest and now < latest[0].last + BREAK else None
+    return Visits(latest[0] if latest else None, going_on.last + BREAK if going_on else None)
+
+
+@transaction.atomic
+def note_shown(user: User, ids: Sequence[int]) -> None:
+    if not (shown := list(Article.objects.followed_by(user).filter(pk__in=ids).values_list("pk", flat=True))):
+        return
+    Shelf.objects.select_for_update(no_key=True).get(user=user)  # or two tabs would begin two visits
+    now = timezone.now()
+    if visit := user.visits.filter(began__lte=now, last__gt=now - BREAK).first():
+        visit.last = now
+    else:
+        visit = Visit(user=user, began=now, last=now, newest=Article.objects.aggregate(id=Max("pk"))["id"])
+    visit.save()
+    Showing.objects.bulk_create([Showing(visit=visit, article_id=pk) for pk in shown], ignore_conflicts=True)
+
+
+def showings_through(visit: Visit) -> np.ndarray:
+    """Those of this visit and of its reader's earlier ones."""
+    found = Showing.objects.filter(visit__user=visit.user_id, visit__began__lte=visit.began)
+    return np.array(list(found.values_list("article", Epoch("visit__began"))), SHOWING)
+
+
+def count_passes(holdings: Holdings, showings: np.ndarray) -> np.ndarray:
+    """For each row. An article that was opened and then marked unread starts again."""
+    corpus, events = holdings.corpus, holdings.log.rows
+    showings = showings[corpus.holds(showings["article"])]
+    events = events[of_kinds(events, "read") & corpus.holds(events["article"])]
+    opened, rows = np.zeros(len(corpus.ids), np.int64), corpus.rows(showings["article"])
+    opened[corpus.rows(events["article"])] = events["at"]
+    passes = np.bincount(rows[showings["began"] > opened[rows]], minlength=len(corpus.ids))
+    # A story is passed as a whole, or another telling would take its card.
+    told = np.flatnonzero((corpus.articles["story"] != 0) & ~holdings.marked("separated"))
+    stories, story = np.unique(corpus.articles["story"][told], return_inverse=True)
+    most = np.zeros(len(stories), passes.dtype)
+    np.maximum.at(most, story, passes[told])
+    passes[told] = most[story]
+    return passes
+
+
+def prune() -> None:
+    """Showings go with their articles' text. A reader's last visit stays, to count what is new since."""
+    Showing.objects.filter(article__purged=True).delete()
+    later = Visit.objects.filter(user=OuterRef("user"), began__gt=OuterRef("began"))
+    Visit.objects.filter(Exists(later), showings=None).delete()

@@ -1,0 +1,92 @@
+// Presses that act in place. The server answers with a notice, and with the marks and counts as they are now.
+
+import { all, cards, emit, find, on, packed } from "./page.js";
+
+// One request at a time, so that the last answer is the truest. Any that wait when the page is left are sent then.
+const waiting = new Set();
+let line = Promise.resolve();
+export const inTurn = (act) => (line = line.then(act).catch(() => {})); // page.js reports a failed request
+
+export function withForm(values) {
+  const form = find("#mark");
+  return { csrfmiddlewaretoken: form.csrfmiddlewaretoken.value, next: form.next.value, ...values };
+}
+
+export function send(path, values = {}) {
+  const press = [path, new URLSearchParams(withForm(values))];
+  waiting.add(press);
+  return inTurn(async () => {
+    if (!waiting.delete(press)) return;
+    const shown = packed(find("#cards") ? cards() : all("main [data-id]"));
+    const options = { source: find("#state"), swap: "none", selectOOB: "#notice:innerHTML" };
+    await htmx.ajax("POST", path, { ...options, values: withForm({ ...values, shown }) });
+    showState();
+    emit("answered", values);
+  });
+}
+addEventListener("pagehide", () => waiting.forEach((press) => waiting.delete(press) && navigator.sendBeacon(...press)));
+
+function showState() {
+  const { marks, counts } = JSON.parse(find("#state").textContent || "{}");
+  find("#state").textContent = "";
+  if (!marks) return;
+  const has = (id, ...kinds) => kinds.some((kind) => marks[id]?.includes(kind));
+  for (const button of all('button[name="mark"][aria-pressed]')) {
+    const [id, kind] = button.value.split(" ");
+    const pressed = has(id, kind) || (kind === "skipped" && has(id, "read"));
+    if (button.ariaPressed === String(pressed)) continue;
+    button.ariaPressed = pressed;
+    button.value = `${id} ${kind} ${pressed ? "off" : "on"}`;
+  }
+  for (const slot of all(".instead:has(button)")) {
+    if (has(slot.dataset.instead, "lowered", "disliked")) continue;
+    if (slot.contains(document.activeElement)) slot.closest("[tabindex]").focus({ preventScroll: true });
+    slot.replaceChildren();
+  }
+  for (const count of all("[data-count]"))
+    count.textContent = counts[count.dataset.count]?.toLocaleString("en") ?? count.dataset.zero ?? "";
+}
+
+// A double click counts once, as both halves carry the same name. Once there is an answer, a press is a new one.
+function renamePresses() {
+  const name = crypto.getRandomValues(new BigUint64Array(1))[0].toString(16);
+  for (const field of all('[data-in-place] [name="press"]')) field.value = name;
+}
+on("answered", renamePresses);
+renamePresses(); // Back may have brought the page out of the browser's cache
+
+on("submit", (event) => {
+  const { target: form, submitter } = event;
+  if (!form.matches("[data-in-place]")) return;
+  event.preventDefault();
+  const card = submitter?.closest("article.card");
+  if (card) card.dataset.pressed = "";
+  submitter?.closest(".actions .menu")?.removeAttribute("open");
+  // The pressed button may be about to go, and would take the reader's place in the list with it.
+  if (card && submitter === document.activeElement && !submitter.matches(".actions > .saved, .actions > .read")) card.focus({ preventScroll: true });
+  const values = { ...Object.fromEntries(new FormData(form, submitter)), place: card?.dataset.place ?? 0 };
+  send(submitter?.getAttribute("formaction") ?? form.getAttribute("action"), values);
+});
+
+export const undo = () =>
+  inTurn(() => all('button[name="undo"]').sort((a, b) => b.dataset.at - a.dataset.at)[0]?.click());
+
+on("copied", () => inTurn(() => find("#notice p")?.append("The link is copied.")));
+
+// Both layouts have the same markup. The card at the top of the screen stays there.
+export function showView() {
+  const form = find("#view");
+  Object.assign(document.body.dataset, { layout: form.layout.value });
+  document.body.toggleAttribute("data-beside", form.open_beside.checked);
+}
+on("change", ({ target }) => {
+  if (target.form?.id !== "view") return;
+  const first = scrollY && cards().find((card) => card.getBoundingClientRect().top > 0);
+  showView();
+  if (first) first.scrollIntoView();
+  target.form.requestSubmit();
+});
+
+// Another tab or device may have marked something.
+export const catchUp = () => find("#mark") && send("/marks/");
+on("visibilitychange", () => document.hidden || catchUp());
