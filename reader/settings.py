@@ -32,6 +32,7 @@ BASE_URL = variable(
 FETCH_NETWORKS = variable(
     "WHYSHELF_FETCH_NETWORKS", environment.networks, "public", "a list like public,10.0.0.0/8"
 )
+environment.fetch_proxy()  # to stop now if it is malformed
 SIMILARITY_MODEL = os.environ.get("WHYSHELF_SIMILARITY_MODEL", "")  # empty: the default model
 RETENTION_DAYS = variable("WHYSHELF_RETENTION_DAYS", environment.days, 90, "a whole number from 1 to 36500")
 EXPLAINER = variable("WHYSHELF_EXPLAINER", environment.explainer, "listen", "listen or qlisten")

@@ -36,7 +36,7 @@ class Site:
                 self.end_headers()
                 return self.wfile.write(body)
 
-            do_HEAD = do_GET
+            do_HEAD = do_CONNECT = do_GET
 
             def log_message(self, *args):
                 pass

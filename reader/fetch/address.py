@@ -11,14 +11,29 @@ _FEED_SCHEME = "(?:feed|rss|itpc|pcast|podcast):"
 
 
 def tidy(address: str) -> str:
-    """A typed or pasted address as an http or https URL, otherwise unchanged."""
+    """A typed or pasted address as an http or https URL, `trimmed` and otherwise unchanged."""
     url = address[: 2 * MAX_BYTES].strip().strip("<>\"'“”\u200b\ufeff").strip()
     url = re.sub(rf"(?i)^(?:{_FEED_SCHEME}(?://)?(?=https?://)|//)", "", url)
     url = re.sub(rf"(?i)^{_FEED_SCHEME}//", "http://", url)
     if re.match(r"(?i)(?!mailto:)(?:[^/@\s]+@)?(?:[\w-]+(?:\.[\w-]+)+|localhost)(?::\d+)?(?:[/?#]|$)", url):
         url = "https://" + url
     scheme, _, _ = origin(url)
-    return scheme + url[len(scheme) :]
+    return trimmed(scheme + url[len(scheme) :])
+
+
+def trimmed(url: str) -> str:
+    """Without a fragment or an empty query, which name no other file."""
+    page, _, query = url.partition("#")[0].rstrip().partition("?")
+    return f"{page}?{query}" if query else page.rstrip()
+
+
+def spelling(url: str) -> str:
+    """What is left to compare when two addresses differ only in how they are written."""
+    scheme, _, rest = trimmed(url).partition("://")
+    server, path = re.split(r"(?=[/?]|\Z)", rest, maxsplit=1)
+    login, at, host = server.rpartition("@")
+    host = host.lower().removesuffix(":443" if scheme == "https" else ":80")
+    return f"{scheme}://{login}{at}{host}/{path.removeprefix('/')}"
 
 
 def origin(url: str) -> tuple[str, str, int]:

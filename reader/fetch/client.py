@@ -8,18 +8,21 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
-from http.client import HTTPException, responses
+from http.client import HTTPException, HTTPResponse, responses
+from http.cookiejar import CookieJar
 from io import BytesIO
 from socket import SHUT_RDWR, socket
 from urllib.parse import quote, unquote_to_bytes, urljoin
+from urllib.request import Request
 
 from urllib3 import BaseHTTPResponse, exceptions
 from urllib3.connection import HTTPConnection
 from urllib3.util import parse_url
 
 from reader.errors import Refusal
-from reader.fetch import guard
-from reader.fetch.address import credentials, origin, with_credentials_of, without_credentials
+from reader.fetch import guard, proxy
+from reader.fetch.address import credentials, origin, trimmed, with_credentials_of, without_credentials
+from reader.fetch.forwarding import forward_of
 
 MAX_BYTES = 100_000_000
 MAX_SECONDS = 30.0
@@ -27,7 +30,7 @@ MAX_REDIRECTS = 8
 HEADERS = {
     "User-Agent": "Whyshelf/0.1 (self-hosted feed reader)",
     "Accept": "application/atom+xml, application/rss+xml, application/feed+json, */*;q=0.8",
-    "Accept-Encoding": "gzip, deflate",
+    "Accept-Encoding": "gzip, deflate, br, zstd",
     "Connection": "close",
 }
 _PERMANENT, _TEMPORARY = (301, 308), (302, 303, 307)
@@ -75,21 +78,44 @@ def fetch(
     """GET `url`. `max_bytes` counts decoded bytes, and `seconds` covers everything, redirects included."""
     deadline = time.monotonic() + seconds
     home, permanent, sent = url, True, HEADERS | dict(headers or {})
+    conditional = "If-None-Match" in sent or "If-Modified-Since" in sent
+    cookies, forwarded = CookieJar(), False
     for _ in range(MAX_REDIRECTS + 1):
-        with in_plain_words(origin(url)[1]), get(url, networks, sent, deadline) as answer:
+        with in_plain_words(origin(url)[1]), _get_with(cookies, url, networks, sent, deadline) as answer:
             if answer.status in _PERMANENT + _TEMPORARY and "Location" in answer.headers:
-                location = quote(answer.headers["Location"].strip(), "%/:?#[]@!$&'()*+,;=", "latin-1")
-                url = with_credentials_of(url, urljoin(without_credentials(url), location))
-                permanent &= answer.status in _PERMANENT and credentials(url) == credentials(home)
-                home = url if permanent else home
-                continue
-            conditional = "If-None-Match" in sent or "If-Modified-Since" in sent
-            if not (200 <= answer.status < 300 or (answer.status == 304 and conditional)):
+                url = _onward(url, answer.headers["Location"].strip().encode("latin-1"))
+                permanent &= answer.status in _PERMANENT
+            elif not (200 <= answer.status < 300 or (answer.status == 304 and conditional)):
                 raise Declined(answer.status, answer.headers)
-            return Response(
-                without_credentials(url), home, answer.status, answer.headers, _read(answer, max_bytes)
-            )
+            else:
+                body = _read(answer, max_bytes)
+                forward = forward_of(body, answer.headers.get("Content-Type", ""))
+                if not forward or (onward := _onward(url, forward.location.encode())) == trimmed(url):
+                    if forwarded:  # sent back to the forwarding page, these would get a 304 from it
+                        answer.headers.discard("ETag")
+                        answer.headers.discard("Last-Modified")
+                    return Response(without_credentials(url), home, answer.status, answer.headers, body)
+                url, forwarded = onward, True
+                permanent &= forward.delay == 0
+            permanent &= credentials(url) == credentials(home)
+            home = url if permanent else home
     raise Refusal(f"The address redirects in a loop, or more than {MAX_REDIRECTS} times.")
+
+
+def _onward(url: str, location: bytes) -> str:
+    target = urljoin(without_credentials(url), quote(location, "%/:?#[]@!$&'()*+,;="))
+    return with_credentials_of(url, trimmed(target))
+
+
+@contextmanager
+def _get_with(
+    cookies: CookieJar, url: str, networks: str, headers: dict[str, str], deadline: float
+) -> Iterator[BaseHTTPResponse]:
+    request = Request(parse_url(without_credentials(url)).url)  # never opened: the jar reads its address
+    cookies.add_cookie_header(request)
+    with get(url, networks, headers | dict(request.header_items()), deadline) as answer:
+        cookies.extract_cookies(answer, request)  # type: ignore[arg-type]
+        yield answer
 
 
 def _read(answer: BaseHTTPResponse, max_bytes: int) -> bytes:
@@ -103,6 +129,16 @@ def _read(answer: BaseHTTPResponse, max_bytes: int) -> bytes:
 
 class Unreachable(guard.NoAnswer):
     """The host exists, but does not answer on this port or in this protocol."""
+
+
+class _FinalResponse(HTTPResponse):
+    """Python skips `100 Continue`, but takes any other interim answer, such as 103, for the last."""
+
+    def begin(self) -> None:
+        super().begin()
+        while 102 <= self.status < 200:
+            self.headers = None  # type: ignore[assignment]
+            super().begin()
 
 
 @contextmanager
@@ -120,6 +156,7 @@ def get(url: str, networks: str, headers: dict[str, str], deadline: float) -> It
         line.settimeout(MAX_SILENCE)
         connection = stack.enter_context(closing(HTTPConnection(host, port, timeout=MAX_SILENCE)))
         connection.sock = _tls().wrap_socket(line, server_hostname=host) if scheme == "https" else line
+        connection.response_class = _FinalResponse
         connection.request("GET", target.request_uri, headers=headers, preload_content=False)
         yield stack.enter_context(closing(connection.getresponse()))
 
@@ -148,6 +185,8 @@ def _cut_off(line: socket, deadline: float) -> Iterator[None]:
 def in_plain_words(host: str) -> Iterator[None]:
     try:
         yield
+    except proxy.Failed as error:
+        raise Unreachable(str(error)) from None
     except (TimeoutError, exceptions.TimeoutError):
         raise Unreachable(f"{host} took too long to answer.") from None
     except ssl.SSLCertVerificationError as error:

@@ -6,6 +6,8 @@ from functools import cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 from reader.errors import Refusal
+from reader.fetch.proxy import tunnel
+from reader.runtime.environment import fetch_proxy
 
 SETTING = "WHYSHELF_FETCH_NETWORKS"
 CONNECT_SECONDS = 5.0
@@ -34,7 +36,7 @@ def allows(networks: str, address: str) -> bool:
 
 
 def connect(host: str, port: int, networks: str, deadline: float) -> socket.socket:
-    """A connection to the first of the host's allowed addresses that answers."""
+    """A connection to the first of the host's allowed addresses that answers, through any proxy."""
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (socket.gaierror, UnicodeError):
@@ -44,9 +46,10 @@ def connect(host: str, port: int, networks: str, deadline: float) -> socket.sock
         raise NoAnswer(f"{host} is outside the networks that {SETTING} allows.")
 
     def dial(address: str, patience: float) -> socket.socket:
-        return socket.create_connection(
-            (address, port), max(min(patience, deadline - time.monotonic()), 0.01)
-        )
+        seconds = max(min(patience, deadline - time.monotonic()), 0.01)
+        if proxy := fetch_proxy():
+            return tunnel(proxy, address, port, seconds)
+        return socket.create_connection((address, port), seconds)
 
     for address in addresses[:-1]:
         try:

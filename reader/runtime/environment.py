@@ -8,9 +8,11 @@ from contextlib import suppress
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
 
 import dj_database_url
+
+PROXY = "WHYSHELF_FETCH_PROXY"
 
 T = TypeVar("T")
 
@@ -57,6 +59,17 @@ def networks(listed: str) -> str:
     for name in set(listed.lower().replace(",", " ").split()) - {"public"}:
         ip_network(name, strict=False)
     return listed
+
+
+def fetch_proxy() -> SplitResult | None:
+    """The guard reads this itself, so that no caller of the fetcher can leave the proxy out."""
+    return variable(PROXY, _proxy, None, "like http://host:3128 or http://name:password@host:3128")
+
+
+def _proxy(url: str) -> SplitResult:
+    parts = urlsplit(url := url.rstrip("/"))
+    _require(parts.hostname and parts.port != 0 and url == f"http://{parts.netloc}")
+    return parts
 
 
 def days(text: str) -> int:
