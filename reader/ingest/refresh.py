@@ -153,7 +153,7 @@ class _Run:
             else:
                 self._parsed(job, job.response, step.result())
         except Feed.DoesNotExist:
-            pass  # its last reader has just left
+            pass  # its last reader has just left, or has changed its address
         except OperationalError:
             raise  # the database's trouble, such as a full disk, is not the feed's
         except NoAnswer as refusal:
@@ -190,7 +190,9 @@ class _Run:
         try:
             self.outcome.new += store(feed, prepared, now, **columns)
         except Overtaken:
-            feed.refresh_from_db(fields=["revision", "language"])
+            feed.refresh_from_db(
+                fields=["revision", "language"], from_queryset=Feed.objects.filter(url=feed.url)
+            )
             self._parse(job, response)
         else:
             self.outcome.edited += len(prepared.edited)

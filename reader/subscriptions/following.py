@@ -3,16 +3,17 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
 from reader.errors import Refusal
-from reader.fetch.address import tidy, without_credentials
+from reader.fetch.address import spelling, tidy, without_credentials
 from reader.models import Feed, Subscription, User
 from reader.models.feeds import NOT_ON_THE_WEB
 from reader.models.outdating import changing
 from reader.models.writing import turn
 from reader.parse import opml
+from reader.parse.links import untracked
 from reader.subscriptions.ownership import drop_if_abandoned, feeds_at, is_private
 from reader.text import plain
 
@@ -29,9 +30,41 @@ class Imported:
 
 
 def subscribe(user: User, url: str, *, title: str = "", folder: str = "") -> Subscription:
-    """Fetches nothing. A feed that the reader already follows keeps its title and folder."""
-    [(feed, _)] = _follow(user, [opml.Outline(tidy(url), plain.name(title), plain.name(folder))])
-    return user.subscriptions.get(feed=feed)
+    """Fetches nothing. A feed that the reader already follows keeps its title, and moves to any `folder`."""
+    url, folder = tidy(url), plain.name(folder)
+    if not (subscription := followed_at(user, url)):
+        [(feed, _)] = _follow(user, [opml.Outline(url, plain.name(title), folder)])
+        subscription = user.subscriptions.get(feed=feed)
+    if folder not in ("", subscription.folder):
+        edit(subscription, folder=folder)
+    return subscription
+
+
+def add(user: User, url: str, name: str, folder: str) -> tuple[Subscription, str]:
+    """`subscribe`, and a sentence on what that did. `name` is what the feed calls itself."""
+    before, subscription = followed_at(user, url), subscribe(user, url, folder=folder)
+    if not before:
+        return subscription, f"You now follow {name}."
+    moved = f" It is now in {subscription.folder}." if subscription.folder != before.folder else ""
+    paused = " It is paused." if subscription.paused else ""
+    return subscription, f"You already follow {subscription.title or name}.{moved}{paused}"
+
+
+def followed_at(user: User, url: str) -> Subscription | None:
+    """However the address is written."""
+    stored = _addresses(user).get(_key(url))
+    followed = user.subscriptions.filter(Q(feed__url=stored) | Q(feed__moved_from=stored))
+    return followed.first() if stored else None
+
+
+def _addresses(user: User) -> dict[str, str]:
+    """The present and former addresses of the reader's feeds, by `_key`."""
+    rows = user.subscriptions.values_list("feed__moved_from", "feed__url")
+    return {_key(url): url for row in rows for url in row if url}
+
+
+def _key(url: str) -> str:
+    return untracked(spelling(url))
 
 
 def unsubscribe(subscription: Subscription) -> None:
@@ -83,10 +116,11 @@ def make_due(feeds: QuerySet[Feed]) -> None:
 
 
 def import_opml(user: User, data: bytes) -> Imported:
-    outlines, imported = [], Imported()
+    outlines, imported, addresses = [], Imported(), _addresses(user)
     for url, title, folder in opml.read(data):
         try:
-            outlines.append(opml.Outline(tidy(url), title, folder))
+            address = tidy(url)
+            outlines.append(opml.Outline(addresses.setdefault(_key(address), address), title, folder))
         except Refusal as refusal:
             without_password = plain.name(url.rpartition("@")[2])
             name = title or without_password or "A feed without a name"
@@ -108,6 +142,8 @@ def export_opml(user: User) -> str:
 def _follow(user: User, outlines: list[opml.Outline]) -> list[tuple[int, bool]]:
     """Each outline's feed, and whether the reader is new to it."""
     urls = {outline.url for outline in outlines}
+    stored = Feed.objects.filter(Q(url__in=urls) | Q(moved_from__in=urls)).order_by("pk")
+    list(stored.select_for_update(no_key=True).values("pk"))  # or one could become another reader's own
     missing = sorted(urls - feeds_at(user, urls).keys())  # in one order, or two imports could deadlock
     Feed.objects.bulk_create([Feed(url=url) for url in missing], ignore_conflicts=True)
     feeds = feeds_at(user, urls)

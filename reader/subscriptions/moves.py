@@ -18,7 +18,7 @@ def is_empty(feed: Feed) -> bool:
 def follow_move(feed: Feed, url: str, was_empty: bool) -> None:
     """`was_empty`: all of the feed's articles came from `url`. Where it cannot move, it keeps its address."""
     with suppress(IntegrityError), transaction.atomic():
-        feed = Feed.objects.select_for_update().get(pk=feed.pk)
+        feed = Feed.objects.select_for_update().get(pk=feed.pk, url=feed.url)  # unless it was edited since
         readers = feed.subscriptions.values("user")
         twin = Feed.objects.select_for_update().filter(url=url, moved_from="", owner=None).first()
         if twin and was_empty and can_give_way(feed):

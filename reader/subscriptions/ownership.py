@@ -1,7 +1,8 @@
 """Whose a feed is: which stored feed a reader gets at an address, and when it is nobody's any more.
 
-A feed is shared, unless an upload brought it into being. A password is part of its address. Articles that
-were uploaded into a shared feed have an owner of their own: see `Article.owner`.
+A feed is shared, unless an upload brought it into being or its reader changed its address. A password is part
+of its address. Articles that were uploaded into a shared feed have an owner of their own:
+see `Article.owner`.
 """
 
 from typing import Any

@@ -6,6 +6,7 @@ from tests.site import rss
 
 
 def test_add_feed_stores_a_pages_first_feed_and_lists_the_others(user, site, capsys):
+    site.publish("/talk", rss())
     site.publish("/posts", rss({"title": "Tides"}))
     links = (
         f'<link rel="alternate" type="application/rss+xml" href="/{name}">' for name in ("posts", "talk")

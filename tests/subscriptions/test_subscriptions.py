@@ -11,7 +11,7 @@ from reader.subscriptions.following import (
     rename_folder,
     subscribe,
 )
-from tests.site import rss
+from tests.site import Site, rss
 
 URL = "https://news.example/f"
 
@@ -37,12 +37,13 @@ def test_a_page_offers_the_feeds_that_it_declares(site):
     page = """<html><head><base href="/blog/"><link rel="alternate" type="application/json" href="/api">
     <link rel="Alternate" type="application/rss+xml" title="Café" href="rss?a=1&amp;b=2">
     <link rel="alternate" type="application/atom+xml" href="javascript:alert(1)">
-    <link rel="alternate" type="application/feed+json" href="//other.example/f"></head></html>"""
-    url = site.publish("/", page.encode(), "text/html").replace("//", "//ada:secret@")
-    assert find_feeds(url) == [
-        Choice(url + "blog/rss?a=1&b=2", "Café"),
-        Choice("http://other.example/f", "http://other.example/f"),
-    ]
+    <link rel="alternate" type="application/feed+json" href="{}"></head></html>"""
+    site.publish("/blog/rss?a=1&b=2", rss(title=""))
+    with Site() as other:
+        elsewhere = other.publish("/f", rss(title=""))
+        url = site.publish("/", page.format(elsewhere.removeprefix("http:")).encode(), "text/html")
+        url = url.replace("//", "//ada:secret@")
+        assert find_feeds(url) == [Choice(url + "blog/rss?a=1&b=2", "Café"), Choice(elsewhere, elsewhere)]
 
 
 @pytest.mark.parametrize(

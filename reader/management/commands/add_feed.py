@@ -7,7 +7,7 @@ from reader.ingest.refresh import refresh
 from reader.ingest.visit import find_feeds
 from reader.management.base import UserCommand, printable
 from reader.models import Feed, User
-from reader.subscriptions.following import subscribe
+from reader.subscriptions.following import add
 
 
 class Command(UserCommand):
@@ -19,9 +19,9 @@ class Command(UserCommand):
 
     def run(self, user: User, options: dict[str, Any]) -> None:
         first, *others = find_feeds(options["url"])
-        subscription = subscribe(user, first.url, folder=options["folder"])
+        subscription, said = add(user, first.url, first.title, options["folder"])
         outcome = refresh(Feed.objects.filter(pk=subscription.feed_id))
-        self.stdout.write(printable(f"Subscribed to {first.title}. New articles: {outcome.new}."))
+        self.stdout.write(printable(f"{said} New articles: {outcome.new}."))
         for error in outcome.failed.values():
             self.note(f"It could not be fetched, and will be tried again: {error}")
         if others:

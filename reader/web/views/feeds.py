@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
@@ -10,7 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from reader.errors import Refusal
-from reader.fetch.address import without_credentials
+from reader.fetch.address import credentials, tidy, with_credentials_of, without_credentials
 from reader.ingest.visit import find_feeds
 from reader.models import Feed, Subscription
 from reader.parse import opml
@@ -18,6 +18,7 @@ from reader.ranking.shelf import CurrentShelf
 from reader.runtime.worker import wake
 from reader.subscriptions import following
 from reader.subscriptions.following import export_opml, folders_of, import_opml, subscribe
+from reader.subscriptions.readdressing import change_address
 from reader.tasks import refresh_due
 from reader.text.numbers import count
 from reader.web.notices import done
@@ -57,9 +58,26 @@ def one(request: Request, pk: int) -> HttpResponse:
     if request.method != "POST":
         context = {"subscription": subscription, "folders": folders_of(request.user)}
         return render(request, "feed.html", context | {"due": _due(request).filter(feed=pk).count()})
+    url = _new_address(subscription.feed, text(request.POST, "address"))
+    if url:
+        subscription = change_address(subscription, url)
     names = {name: text(request.POST, name) for name in ("title", "folder")}
     following.edit(subscription, **names, **{name: name in request.POST for name in ("paused", "full_text")})
-    return done(request, "Saved.")
+    if not url:
+        return done(request, "Saved.")
+    wake(refresh_due)
+    message = f"Saved. Its address is now {without_credentials(url)}"
+    return done(request, message, to=f"/feeds/{subscription.feed_id}/")
+
+
+def _new_address(feed: Feed, typed: str) -> str:
+    """Of the working feed that was typed, or nothing if the field was left alone."""
+    if typed in ("", feed.address, feed.url):
+        return ""
+    if credentials(feed.url) and not credentials(tidy(typed)):  # the field cannot show the password
+        typed = with_credentials_of(feed.url, tidy(typed))
+    url = find_feeds(typed)[0].url
+    return "" if url == feed.url else url
 
 
 @require_POST
@@ -89,6 +107,10 @@ def refresh(request: Request) -> HttpResponse:
 def progress(request: Request) -> HttpResponse:
     left, total = _due(request).count(), number(request.GET, "total") or 0
     context = {"left": left, "total": max(total, left), "reload": "reload" in request.GET}
+    if not left:
+        context |= request.user.subscriptions.filter(paused=False).aggregate(
+            followed=Count("pk"), failed=Count("pk", filter=~Q(feed__error=""))
+        )
     response = render(request, "parts/progress.html", context)
     if not left and context["reload"]:
         response["HX-Trigger"] = "redraw"
@@ -105,8 +127,9 @@ def _followed(request: Request) -> QuerySet[Subscription]:
 
 
 def _due(request: Request) -> QuerySet[Subscription]:
-    return Subscription.objects.filter(
-        user=request.user, paused=False, feed__next_fetch_at__lte=timezone.now()
+    unfetched = Q(feed__fetched_at=None, feed__next_fetch_at__isnull=False)  # as the shelf counts them
+    return request.user.subscriptions.filter(
+        Q(feed__next_fetch_at__lte=timezone.now()) | unfetched, paused=False
     )
 
 
@@ -126,17 +149,22 @@ def add(request: Request) -> HttpResponse:
             request.session["offered"] = [choice.url for choice in choices]
             shown = [(choice.title, without_credentials(choice.url)) for choice in choices]
             return render(request, "choose_feed.html", {"choices": shown, "folder": folder})
-        subscription = subscribe(request.user, choices[0].url, folder=folder)
+        subscription, message = following.add(request.user, *choices[0], folder)
+        following.make_due(Feed.objects.filter(pk=subscription.feed_id).exclude(error=""))  # it works again
         wake(refresh_due)
-        return done(
-            request, f"You now follow {subscription.title or choices[0].title or subscription}.", to="/"
-        )
+        return done(request, message, to="/")
     if not chosen:
         raise Refusal("Paste an address, or tick at least one feed.")
-    for url in chosen:
-        subscribe(request.user, url, folder=folder)
+    before = request.user.subscriptions.count()
+    feeds = {subscribe(request.user, url, folder=folder).feed_id for url in chosen}
+    added = request.user.subscriptions.count() - before
     wake(refresh_due)
-    return done(request, f"Added {count(len(chosen), 'feed')}.", to="/")
+    said = [f"Added {count(added, 'feed')}."] if added else []
+    if had := len(feeds) - added:
+        said.append(
+            f"You already follow {count(had, 'feed')} that you ticked{folder and f', now in {folder}'}."
+        )
+    return done(request, " ".join(said), to="/")
 
 
 @require_POST
