@@ -1,15 +1,19 @@
+import re
 from collections.abc import Iterable
 from itertools import chain
 
 from django.contrib import admin
+from django.http import HttpRequest
+from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
 from reader.admin.base import Viewer
-from reader.models import Adjustment, Card, Event
+from reader.models import Adjustment, Card, Event, User
 from reader.models.cards import ProfileWeights
 from reader.ranking.card_text import headline, reasons
 from reader.ranking.profile import adjusted, learned
 from reader.ranking.shelf import CurrentShelf
+from reader.ranking.standing import standing
 
 SHOWN_WEIGHTS = 150  # from each end
 
@@ -51,13 +55,33 @@ class AdjustmentAdmin(Viewer):
 
 @admin.register(Card)
 class CardAdmin(Viewer):
-    list_display = ["rank", "article", "total", "because", "user"]
-    list_display_links = ["article"]
+    """Each re-rank stores new rows, so a card's address names its reader and its article instead."""
+
+    list_display = ["rank", "link", "total", "because", "user"]
+    list_display_links = None
     fields = ["user", "article", "rank", "score", "because", "terms"]
     list_filter = ["user"]
     list_select_related = ["user", "article"]
     search_fields = ["article__title"]
     ordering = ["user", "rank"]
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Card | None:
+        if not (named := re.fullmatch("([0-9]{1,17})-([0-9]{1,17})", object_id)):
+            return super().get_object(request, object_id, from_field)
+        if not (user := User.objects.filter(pk=named[1]).first()):
+            return None
+        article = int(named[2])
+        card = user.cards.filter(article=article).first()
+        if not card and (current := CurrentShelf(user)).snapshot.corpus.holds([article]).all():
+            card = standing(current.ranking, article).card  # it has fallen or been read
+        if card:
+            card.pk = object_id  # for the page's own links
+        return card
+
+    @admin.display(description="article", ordering="article__title")
+    def link(self, card: Card) -> str:
+        address = reverse("admin:reader_card_change", args=[f"{card.user_id}-{card.article_id}"])
+        return format_html('<a href="{}">{}</a>', address, card.article)
 
     @admin.display(description="score", ordering="score")
     def total(self, card: Card) -> str:
@@ -68,7 +92,8 @@ class CardAdmin(Viewer):
 
     @admin.display(description="why")
     def terms(self, card: Card) -> str:
-        shares = {reason["key"]: f"{reason['importance']:.0%}" for reason in reasons(card)}
+        chosen = reasons(card) if card.why["listwise"] else []  # a card that is off the shelf has none
+        shares = {reason["key"]: f"{reason['importance']:.0%}" for reason in chosen}
         rows = (
             (
                 f"{term['value']:+.3f}",

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from functools import cached_property
+from math import comb, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -80,7 +81,15 @@ class Report:
             for kind in (experiment.first, experiment.second)
         ]
         self.names = [experiment.get_first_display(), experiment.get_second_display()]
-        self.too_small = len(self.conducts) < FEWEST_UNITS
+
+    @property
+    def too_small(self) -> bool:
+        """Also if the groups could have been drawn in so few ways that no result would be significant."""
+        sizes, firsts = (
+            Counter(each.unit.stratum for each in part) for part in (self.conducts, self.groups[0])
+        )
+        ways = prod(comb(size, firsts[stratum]) for stratum, size in sizes.items())
+        return len(self.conducts) < FEWEST_UNITS or 2 / ways > SIGNIFICANT
 
     @cached_property
     def reading(self) -> Measure:

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from explain.experiment import assign
 from reader.errors import Refusal
+from reader.experiments.report import FEWEST_UNITS
 from reader.models import Event, Subscription, User
 from reader.models.experiments import Experiment, ReasonKind, Sighting, Unit
 from reader.models.outdating import outdate
@@ -36,7 +37,7 @@ def check(first: str, second: str) -> None:
 
 @transaction.atomic
 def start(experiment: Experiment) -> None:
-    """Save the experiment, and give every reader, or every day of the only one, a kind of reason."""
+    """Save the experiment, and give every reader or, if they are few, each of their days a kind of reason."""
     outdate(Q())  # first, so that of two admins who start one at once, one waits
     check(experiment.first, experiment.second)
     readers = list(_readers())
@@ -45,19 +46,26 @@ def start(experiment: Experiment) -> None:
     midnights = [today + timedelta(days=day) for day in range(1, experiment.days + 1)]
     experiment.ends = midnights[-1]
     reads = Event.objects.filter(kind="read", at__gte=experiment.started - BEFORE)
-    if len(readers) > 1:
+    experiment.save()
+    if len(readers) >= FEWEST_UNITS:
         units = [Unit(user=user, since=experiment.started, until=experiment.ends) for user in readers]
         by_user = dict(reads.values_list("user").annotate(Count("pk")))
-        activity = [by_user.get(user.pk, 0) for user in readers]
-    else:  # a day is expected to be as busy as that day of the week has been
+        _assign(experiment, units, [by_user.get(user.pk, 0) for user in readers], first_stratum=0)
+        return
+    # No stratum has two readers' days, so that the test compares each reader only with themselves.
+    for number, user in enumerate(readers):
         spans = pairwise([experiment.started, *midnights])
-        units = [Unit(user=readers[0], since=since, until=until) for since, until in spans]
-        times = reads.filter(user=readers[0]).values_list("at", flat=True)
+        units = [Unit(user=user, since=since, until=until) for since, until in spans]
+        # A day is expected to be as busy as that day of the week has been.
+        times = reads.filter(user=user).values_list("at", flat=True)
         by_weekday = Counter(experiment.date_of(at).weekday() for at in times)
         activity = [by_weekday[experiment.date_of(unit.since).weekday()] for unit in units]
-    experiment.save()
+        _assign(experiment, units, activity, first_stratum=number * experiment.days)
+
+
+def _assign(experiment: Experiment, units: list[Unit], activity: list[int], first_stratum: int) -> None:
     for unit, group, stratum in zip(units, *assign(activity, secrets.randbits(64)), strict=True):
-        unit.experiment, unit.stratum = experiment, int(stratum)
+        unit.experiment, unit.stratum = experiment, first_stratum + int(stratum)
         unit.kind = experiment.second if group else experiment.first
     Unit.objects.bulk_create(units)
 

@@ -51,7 +51,7 @@ class UnitQuerySet(models.QuerySet["Unit"]):
 
 
 class Unit(models.Model):
-    """What is given one kind of reason at random: a reader, or one day of the only reader."""
+    """What is given one kind of reason at random: a reader or, if there are few, one reader's day."""
 
     experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="units")
     user = models.ForeignKey(User, models.CASCADE, related_name="+")

@@ -87,12 +87,29 @@ def test_the_report_tells_where_listen_stood_in_for_an_untrained_q_listen(reader
 
 
 def test_readers_who_read_alike_are_split_evenly(reader):
-    users, articles = joined(7), Article.objects.all()[:5]
+    users, articles = joined(11), Article.objects.all()[:5]
     Event.objects.bulk_create(Event(user=u, article=a, kind="read") for u in users[::2][:3] for a in articles)
     begun()
     keen = Unit.objects.filter(user__in=[reader, *users[::2][:3]])
-    assert sorted(keen.values_list("stratum", "kind")) == [(1, "heuristic")] * 2 + [(1, "listen")] * 2
-    assert Unit.objects.filter(kind="listen").count() == 4
+    assert sorted(keen.values_list("stratum", "kind")) == [(2, "heuristic")] * 2 + [(2, "listen")] * 2
+    assert Unit.objects.filter(kind="listen").count() == 6
+
+
+@pytest.mark.parametrize("readers", [2, 9])
+def test_each_of_a_few_readers_gets_both_kinds_in_strata_of_their_own(reader, readers):
+    users = [reader, *joined(readers - 1)]
+    begun()
+    assert [Unit.objects.filter(user=user, kind="listen").count() for user in users] == [8] * readers
+    strata = {*Unit.objects.values_list("stratum", "user")}
+    assert len(strata) == len(dict(strata)) == 4 * readers
+
+
+@pytest.mark.parametrize(("readers", "too_small"), [(5, True), (6, False)])
+def test_there_is_no_verdict_while_no_result_could_be_significant(reader, wait, readers, too_small):
+    joined(readers - 1)
+    experiment = begun(days=2)
+    wait(days=2)
+    assert Report(experiment).too_small == too_small
 
 
 def test_the_only_readers_days_turn_at_their_midnight_and_then_it_ends(reader, wait):
@@ -136,7 +153,7 @@ def test_the_report_has_the_papers_measures(reader, wait):
     assert [sum(column) for column in list(zip(*rows, strict=True))[1:]] == [4, 1] and not none
 
 
-@pytest.mark.parametrize("readers", [1, 16])
+@pytest.mark.parametrize("readers", [1, 2, 16])
 @pytest.mark.parametrize(("extra", "verdict"), [(3, "makes a difference"), (0, "No difference")])
 def test_a_planted_effect_shows_in_the_report_and_no_other(reader, admin, wait, readers, extra, verdict):
     users, days = [reader, *joined(readers - 1)], max(16 // readers, 2)
