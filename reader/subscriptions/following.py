@@ -120,7 +120,7 @@ def import_opml(user: User, data: bytes) -> Imported:
     for url, title, folder in opml.read(data):
         try:
             address = tidy(url)
-            outlines.append(opml.Outline(addresses.setdefault(_key(address), address), title, folder))
+            outlines.append(opml.Outline(addresses.get(_key(address), address), title, folder))
         except Refusal as refusal:
             without_password = plain.name(url.rpartition("@")[2])
             name = title or without_password or "A feed without a name"
