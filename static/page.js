@@ -22,8 +22,9 @@ const FAILURES = {
   404: "That is no longer there. It may have been removed in another tab, so reload this page.",
   413: "That is too large to send.",
 };
-on("htmx:sendError", () => notify("Whyshelf cannot be reached. Check your connection, then try again.", "failed"));
-on("htmx:responseError", ({ detail }) =>
+const onFailure = (name, say) => on(name, (event) => event.target.matches("[data-poll]") || say(event)); // a poll tries again
+onFailure("htmx:sendError", () => notify("Whyshelf cannot be reached. Check your connection, then try again.", "failed"));
+onFailure("htmx:responseError", ({ detail }) =>
   notify(FAILURES[detail.xhr.status] ?? "The server could not do that. Try again shortly; its log has the details.", "failed"),
 );
 

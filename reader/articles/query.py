@@ -136,7 +136,7 @@ class Holdings:
 def load(user: User, now: datetime, earlier: Holdings | None) -> Holdings:
     """With `earlier`, only the articles and events that have changed since are read."""
     corpus, log = (earlier.corpus, earlier.log) if earlier else (Corpus(user), EventLog())
-    log, feeds, extents = log.updated(user), {}, {}
+    feeds, extents = {}, {}
     made_up = Exists(Feed.objects.filter(NOT_ON_THE_WEB, pk=OuterRef("feed")))
     columns = [f"feed__{name}" for name in ("revision", "title", "url", "language", "icon", "site")]
     for row in user.subscriptions.values("feed", "cut_off", "title", "folder", *columns, made_up=made_up):
@@ -146,6 +146,9 @@ def load(user: User, now: datetime, earlier: Holdings | None) -> Holdings:
         name, host = feed_name(row["title"], title, url), root[-1].lower().removeprefix("www.")
         feeds[row["feed"]] = Followed(name, row["folder"], language, icon, host)
         extents[row["feed"]] = Extent(revision, row["cut_off"])
+    if earlier and feeds.keys() != earlier.feeds.keys():  # a change of address moves events to other articles
+        log = EventLog()
+    log = log.updated(user)
     corpus = corpus.updated(extents, log.rows["article"][of_kinds(log.rows, *KEEPING_ARTICLE)])
     return Holdings(user, corpus, log, feeds, list(user.mutes.exclude(until__lte=now).order_by("pk")))
 

@@ -43,12 +43,13 @@ def note_shown(user: User, ids: Sequence[int]) -> None:
     else:
         visit = Visit(user=user, began=now, last=now, newest=Article.objects.aggregate(id=Max("pk"))["id"])
     visit.save()
-    Showing.objects.bulk_create([Showing(visit=visit, article_id=pk) for pk in shown], ignore_conflicts=True)
+    showings = [Showing(user=user, visit=visit, article_id=pk) for pk in shown]
+    Showing.objects.bulk_create(showings, ignore_conflicts=True)
 
 
 def showings_through(visit: Visit) -> np.ndarray:
     """Those of this visit and of its reader's earlier ones."""
-    found = Showing.objects.filter(visit__user=visit.user_id, visit__began__lte=visit.began)
+    found = Showing.objects.filter(user=visit.user_id, visit__began__lte=visit.began)
     return np.array(list(found.values_list("article", Epoch("visit__began"))), SHOWING)
 
 

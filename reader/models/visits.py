@@ -20,6 +20,7 @@ class Visit(models.Model):
 
 
 class Showing(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
     visit = models.ForeignKey(Visit, models.CASCADE, related_name="showings", db_index=False)
     article = models.ForeignKey(Article, models.CASCADE, related_name="+")
 

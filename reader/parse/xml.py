@@ -13,6 +13,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, TreeBuilder
 from xml.parsers import expat
 
+from reader.errors import NotAFeed
 from reader.parse import limits
 from reader.parse.markup import TAG, VOID, attributes, unescape, without_inline_files
 
@@ -56,7 +57,10 @@ def split(xml: bytes) -> Parts | None:
     if start["name"].lower() == b"rdf" and not channel:
         return None
     prefix = (channel[1] if channel else start["prefix"]) or b""
-    return Parts(atom, *_cut_out(xml, prefix + (b"entry" if atom else b"item")))
+    rest, items = _cut_out(xml, prefix + (b"entry" if atom else b"item"))
+    if not (items or FEED_END.search(rest) or re.match(rb"<[^>]*/>", rest)):
+        raise NotAFeed("The feed is cut off before its first article.")
+    return Parts(atom, rest, items)
 
 
 def _expand_entities(prolog: bytes, xml: bytes) -> bytes:

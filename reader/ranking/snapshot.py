@@ -32,9 +32,13 @@ class Reusable:
             last = self._last = basis, snapshot.learned_from(snapshot.history)
         return last[1]
 
-    def showings(self, previous: Visit) -> np.ndarray:
-        """They change only when a visit ends, or when a restore brings more."""
-        basis = previous.pk, Visit.objects.filter(user=previous.user_id, began__lte=previous.began).count()
+    def showings(self, snapshot: "Snapshot", previous: Visit) -> np.ndarray:
+        """They change only when a visit ends, a restore brings more, or a feed is given a new address."""
+        basis = (
+            previous.pk,
+            snapshot.user.visits.filter(began__lte=previous.began).count(),
+            set(snapshot.feeds),
+        )
         if not (last := self._showings) or last[0] != basis:
             last = self._showings = basis, showings_through(previous)
         return last[1]
@@ -60,7 +64,7 @@ class Snapshot(Holdings):
     def passes(self) -> np.ndarray:
         if not (previous := self.visits.previous):
             return np.zeros(len(self.corpus.ids), int)
-        return count_passes(self, self.reusable.showings(previous))
+        return count_passes(self, self.reusable.showings(self, previous))
 
     @cached_property
     def lessons(self) -> np.ndarray:

@@ -62,6 +62,7 @@ def test_an_articles_page_is_read_by_its_header(label, codec, text):
 @every_encoding
 def test_a_sites_page_is_read_by_its_header(site, label, codec, text):
     page = f'<html><link rel="alternate" type="application/rss+xml" href="/rss" title="{text}"></html>'
+    site.publish("/rss", b"<rss><channel></channel></rss>")
     address = site.publish("/", encoded(page, codec), f"text/html; charset={label}")
     [choice] = discover(address, "127.0.0.1/32", lambda got: parse(got.body, got.content_type, got.url).title)
     assert choice.title == read_as(text)

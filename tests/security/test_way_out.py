@@ -21,7 +21,8 @@ NETWORKING = (
 )
 ALLOWED = {
     "fetch/guard.py": {"socket"},
-    "fetch/client.py": {"socket", "ssl", "http.client", "urllib3"},
+    "fetch/client.py": {"socket", "ssl", "http.client", "urllib3", "urllib.request"},
+    "fetch/proxy.py": {"socket"},  # called by the guard
     "parse/extract.py": {"trafilatura"},  # given bytes
     "parse/rss.py": {"feedparser"},  # given a stream
     "similarity/model.py": {"huggingface_hub"},  # the model that the operator names
