@@ -28,7 +28,7 @@ function restore(list, card = list.focused) {
   PARTS.forEach((part, at) => list.parts[at] && find(part) && (find(part).outerHTML = list.parts[at]));
   [find("#view").layout.value, find("#view").open_beside.checked] = list.view;
   showView();
-  htmx.process(find("#main"));
+  htmx.process(document.body);
   scrollTo(0, list.y);
   refocus(card);
   emit("drawn");

@@ -27,7 +27,6 @@ def environment(**options: Any) -> jinja2.Environment:
         "buttons_on_cards": {name: kind for name, kind in EVENTS.items() if kind.button},
         "last_bulk_mark": last_bulk_mark,
         "sidebar": sidebar,
-        "favicon": lambda site: "/".join([*site.split("/")[:3], "favicon.ico"]),
         "get_messages": get_messages,
         "this_page": this_page,
         "proxied": proxied,

@@ -104,7 +104,7 @@ def test_insight_has_the_places_that_the_reader_saw(visit, demo, whyshelf):
         with page.expect_navigation():
             page.keyboard.press("j")
     expect(pressed(page, "Mark read")).to_be_visible()
-    latest = "print([*Event.objects.filter(kind='read').order_by('-at').values_list('rank', flat=True)[:3]])"
+    latest = "print([*Event.objects.filter(kind='read').order_by('-pk').values_list('rank', flat=True)[:3]])"
     assert json.loads(whyshelf.run("shell", "-v0", "-c", latest)) == [3, 2, 1]
 
 

@@ -24,7 +24,7 @@ def test_sign_up_follow_save_see_why_press_less_and_undo(owner, site):
     card(page, KIN).get_by_text("Why?").click()
     expect(page.get_by_role("dialog")).to_contain_text(f"Saved {SAVED}")
 
-    page.get_by_role("dialog").get_by_role("button", name="Less like this").first.click()
+    page.get_by_role("group", name="violin").get_by_role("button", name="Less like this").click()
     expect(page.locator("article").first.get_by_role("status")).to_contain_text(
         "Fewer articles about “violin”"
     )

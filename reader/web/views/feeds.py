@@ -14,7 +14,7 @@ from reader.fetch.address import credentials, tidy, with_credentials_of, without
 from reader.ingest.visit import find_feeds
 from reader.models import Feed, Subscription
 from reader.parse import opml
-from reader.ranking.shelf import CurrentShelf
+from reader.ranking.cache import holdings_of
 from reader.runtime.worker import wake
 from reader.subscriptions import following
 from reader.subscriptions.following import export_opml, folders_of, import_opml, subscribe
@@ -23,6 +23,7 @@ from reader.tasks import refresh_due
 from reader.text.numbers import count
 from reader.web.notices import done
 from reader.web.request import Request, number, text, uploaded
+from reader.web.sidebar import unread_counts
 
 STARTERS = [
     ("BBC News", "World news", "https://feeds.bbci.co.uk/news/world/rss.xml"),
@@ -41,13 +42,15 @@ def overview(request: Request) -> HttpResponse:
     followed = sorted(
         _followed(request), key=lambda each: (each.folder.casefold(), each.folder, str(each).casefold())
     )
+    holdings = holdings_of(request.user)
     context = {
         "folders": [
             (folder, list(members)) for folder, members in groupby(followed, lambda each: each.folder)
         ],
         "total": len(followed),
         "failing": [each for each in followed if each.feed.error and not each.paused],
-        "unread": _unread_counts(request) if request.user.show_counts else {},
+        "named": holdings.feeds,
+        "unread": unread_counts(holdings) if request.user.show_counts else {},
         "due": _due(request).count(),
     }
     return render(request, "feeds.html", context)
@@ -115,11 +118,6 @@ def progress(request: Request) -> HttpResponse:
     if not left and context["reload"]:
         response["HX-Trigger"] = "redraw"
     return response
-
-
-def _unread_counts(request: Request) -> dict[int, int]:
-    snapshot = CurrentShelf(request.user).snapshot
-    return snapshot.count_by_feed(snapshot.unread & ~snapshot.muted)
 
 
 def _followed(request: Request) -> QuerySet[Subscription]:
