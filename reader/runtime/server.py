@@ -6,7 +6,7 @@ is too late for both: by then the request holds a thread, and its body is on the
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from copy import copy
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -25,7 +25,11 @@ IMAGE_THREADS = 8
 CONNECTIONS = 500  # an image holds one while it waits its turn
 
 
-def create_server(application: WSGIApplication, *, threads: int, **options: Any) -> Any:
+def create_server(
+    application: WSGIApplication, *, threads: int, is_app: Callable[[str], bool], **options: Any
+) -> Any:
+    """`is_app` takes an Authorization header. Only apps and signed-in browsers may send a large body."""
+    _Parser.is_app = staticmethod(is_app)
     HTTPChannel.parser_class = _Parser
     return waitress.create_server(
         _as_utf8(application), _dispatcher=_Lanes(threads), connection_limit=CONNECTIONS, **options
@@ -67,18 +71,20 @@ class _Lanes(ThreadedTaskDispatcher):
 class _Parser(HTTPRequestParser):
     """Waitress stores a whole body before Django sees the request, so the headers must settle its limit."""
 
+    is_app: Callable[[str], bool]
+
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
         form = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        if (self.chunked or self.content_length > form) and not _signed_in(self.headers.get("COOKIE", "")):
+        if (self.chunked or self.content_length > form) and not self._from_a_reader():
             self.adj: Any = copy(self.adj)
             self.adj.max_request_body_size = form
 
-
-def _signed_in(cookies: str) -> bool:
-    try:
-        return SESSION_KEY in SessionStore(parse_cookie(cookies).get(settings.SESSION_COOKIE_NAME))
-    except DatabaseError:
-        return False
-    finally:
-        connection.close()  # no request ends on this thread, so nothing else would
+    def _from_a_reader(self) -> bool:
+        session = parse_cookie(self.headers.get("COOKIE", "")).get(settings.SESSION_COOKIE_NAME)
+        try:
+            return SESSION_KEY in SessionStore(session) or self.is_app(self.headers.get("AUTHORIZATION", ""))
+        except DatabaseError:
+            return False
+        finally:
+            connection.close()  # no request ends on this thread, so nothing else would

@@ -2,8 +2,9 @@
 
 import secrets
 from datetime import timedelta
-from hashlib import sha256
+from hashlib import md5, sha256
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from reader.errors import Refusal
@@ -15,22 +16,33 @@ from reader.text import plain
 LETTERS = "abcdefghijkmnpqrstuvwxyz23456789"  # easy to type on a phone
 LENGTH = 24  # 120 bits
 PRECISION = timedelta(minutes=5)  # of `last_used`, so that most calls write nothing
+ID_OFFSET = 10**15  # Readrops matches only item ids of 16 decimal digits
 
 
 def create(user: User, name: str) -> str:
     if not (name := plain.name(name)):
         raise Refusal("Give the client a name, such as “phone”.")
     password = "".join(secrets.choice(LETTERS) for _ in range(LENGTH))
-    ClientPassword.objects.create(user=user, name=name, digest=_digest(password))
+    # The MD5 is Fever's choice. It lets its holder in, so it is stored hashed, like the password.
+    key = md5(f"{user.username}:{password}".encode(), usedforsecurity=False).hexdigest()
+    ClientPassword.objects.create(
+        user=user, name=name, digest=_digest(password), fever_digest=_digest(key), id_offset=ID_OFFSET
+    )
     return password
 
 
 def client_with(password: str) -> ClientPassword | None:
-    found = ClientPassword.objects.filter(digest=_digest(password), user__is_active=True)
-    client, now = found.select_related("user").first(), timezone.now()
-    if client and (not client.last_used or now - client.last_used > PRECISION):
-        unless_busy(lambda: ClientPassword.objects.filter(pk=client.pk).update(last_used=now))
-    return client
+    return _use(_active().filter(digest=_digest(password)))
+
+
+def client_with_key(key: str) -> ClientPassword | None:
+    """By Fever's `api_key`."""
+    return _use(_active().filter(fever_digest=_digest(key.lower())))
+
+
+def is_valid(password: str) -> bool:
+    """Writes nothing."""
+    return _active().filter(digest=_digest(password)).exists()
 
 
 def revoke_all(user: User) -> None:
@@ -51,6 +63,17 @@ class RevokeOnPasswordChange:
 
     def get_help_text(self) -> str:
         return "Changing the password revokes all of the account’s app passwords."
+
+
+def _active() -> QuerySet[ClientPassword]:
+    return ClientPassword.objects.filter(user__is_active=True)
+
+
+def _use(found: QuerySet[ClientPassword]) -> ClientPassword | None:
+    client, now = found.select_related("user").first(), timezone.now()
+    if client and (not client.last_used or now - client.last_used > PRECISION):
+        unless_busy(lambda: ClientPassword.objects.filter(pk=client.pk).update(last_used=now))
+    return client
 
 
 def _digest(password: str) -> str:

@@ -11,7 +11,8 @@ from reader.models.writing import unless_busy
 from reader.ranking.card_text import headline
 from reader.ranking.shelf import top_cards
 
-TITLE = "Top picks"
+# Clients file an item under one feed, so a pick needs an id of its own: its article's, plus this.
+PICK = 2**40
 COUNT = 20  # as many as Newsboat asks a feed for
 MEMORY = timedelta(days=7)  # for which a dropped pick is still listed, as read
 
@@ -23,6 +24,7 @@ def renew(user: User) -> None:
     if cards == {article: (pick.rank, pick.reasons) for article, pick in current.items()}:
         return
     now = timezone.now()
+    left = set(user.picks.exclude(dropped=None, returned=False).values_list("article", flat=True))
     picks = [
         Pick(
             user=user,
@@ -30,6 +32,7 @@ def renew(user: User) -> None:
             rank=rank,
             reasons=reasons,
             offered=current[pk].offered if pk in current else now,
+            returned=pk in left,
         )
         for pk, (rank, reasons) in cards.items()
     ]
@@ -44,7 +47,7 @@ def _store(user: User, picks: list[Pick], now: datetime) -> None:
         picks,
         update_conflicts=True,
         unique_fields=["user", "article"],
-        update_fields=["offered", "rank", "reasons", "dropped"],
+        update_fields=["offered", "rank", "reasons", "dropped", "returned"],
     )
 
 

@@ -14,6 +14,7 @@ from reader.web.request import Request
 log = logging.getLogger(__name__)
 
 LARGEST_ANONYMOUS_FORM = 64_000
+CHECKED_BY_HEADER = ("/reader/api/", "/api/greader.php/reader/api/")
 
 
 class PageMiddleware:
@@ -62,12 +63,12 @@ def _unavailable(request: Request, error: OperationalError) -> HttpResponse:
 
 
 def _too_long(request: Request) -> bool:
-    """The CSRF check parses a form before the login check. A sync call checks its caller first."""
+    """The CSRF check parses a form before the login check. A Google Reader call checks its caller first."""
     length = request.headers.get("Content-Length", "")
     return (
         length.isdecimal()
         and float(length) > LARGEST_ANONYMOUS_FORM
-        and not (request.user.is_authenticated or request.path.startswith("/reader/api/"))
+        and not (request.user.is_authenticated or request.path.startswith(CHECKED_BY_HEADER))
     )
 
 

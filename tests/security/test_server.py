@@ -98,11 +98,13 @@ def test_a_request_may_name_any_encoding(ask, signed_in, charset):
     assert ask("/search/?q=%2B2AA-", headers=headers).status == 200
 
 
-@pytest.mark.parametrize("cookie", ["", "sessionid=" + "a" * 32])
+@pytest.mark.parametrize(
+    "claim", ["Cookie: ", "Cookie: sessionid=" + "a" * 32, "Authorization: GoogleLogin auth=a"]
+)
 @pytest.mark.parametrize("framing", ["Content-Length: 900000000", "Transfer-Encoding: chunked"])
-def test_a_strangers_huge_body_is_refused_before_it_is_stored(port, framing, cookie):
+def test_a_strangers_huge_body_is_refused_before_it_is_stored(port, framing, claim):
     with socket.create_connection(("127.0.0.1", port), timeout=10) as line:
-        line.sendall(f"POST /settings/restore/ HTTP/1.1\r\nCookie: {cookie}\r\n{framing}\r\n\r\n".encode())
+        line.sendall(f"POST /settings/restore/ HTTP/1.1\r\n{claim}\r\n{framing}\r\n\r\n".encode())
         with suppress(ConnectionError):
             line.sendall(b"10000000\r\n" + b"x" * 3_000_000)
         assert line.recv(100).startswith(b"HTTP/1.1 413")
@@ -116,6 +118,20 @@ def test_a_readers_file_is_taken_up_to_its_own_limit(ask, signed_in):
         return ask("/feeds/import/", f"{part}{opml}\r\n--b--\r\n", headers).text
 
     assert "Refused: 1" in upload(3_000_000)
+    assert "larger than the limit" in upload(11_000_000)
+
+
+@pytest.mark.parametrize("root", ["", "/api/greader.php"])
+def test_so_is_an_apps_opml(installation, ask, root):
+    headers = FORM | {
+        "Authorization": f"GoogleLogin auth={installation.run('app_password', 'phone').strip()}"
+    }
+
+    def upload(size):
+        opml = f"<opml><body>{' ' * size}<outline xmlUrl='no address'/></body></opml>"
+        return ask(f"{root}/reader/api/0/subscription/import", opml, headers).text
+
+    assert upload(3_000_000) == "OK"
     assert "larger than the limit" in upload(11_000_000)
 
 

@@ -90,3 +90,10 @@ def test_no_parameter_makes_a_call_fail(user, api, odd):
                 name: odd
             }
             assert api.post(call, **form).status_code in (200, 400)
+
+
+def test_the_settings_page_says_which_passwords_cannot_use_fever(user, signed_in, connect):
+    connect(user, old=False)
+    assert "make a new one" not in signed_in.get("/settings/").text
+    connect(user)
+    assert signed_in.get("/settings/").text.count("For Fever or Readrops, make a new one") == 1

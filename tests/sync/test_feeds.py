@@ -39,3 +39,20 @@ def test_the_list_hides_a_feeds_password(user, api):
     subscribe(user, "https://ada:hunter2@north.example/rss")
     listing = api.get("subscription/list").text
     assert "north.example" in listing and "hunter2" not in listing
+
+
+def test_a_folder_with_a_slash_and_a_title_with_markup_come_back_unchanged(user, api):
+    feed = subscribe(user, "https://north.example/rss", title="Vec<T>", folder="Science / Sky").feed
+    [_, listed] = api.get("subscription/list").json()["subscriptions"]
+    label = listed["categories"][0]["id"]
+    assert (
+        label.rpartition("/")[2] == "Science ／ Sky" and label == api.get("tag/list").json()["tags"][1]["id"]
+    )
+    api.post("subscription/edit", s=f"feed/{feed.url}", ac="edit", t=listed["title"], a=label)
+    assert user.subscriptions.values_list("title", "folder").get() == ("Vec<T>", "Science / Sky")
+
+
+def test_top_picks_can_be_left_by_their_address(api):
+    [picks] = api.get("subscription/list").json()["subscriptions"]
+    assert api.post("subscription/edit", s=f"feed/{picks['url']}", ac="unsubscribe").text == "OK"
+    assert api.get("subscription/list").json()["subscriptions"] == []

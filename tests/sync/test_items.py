@@ -1,5 +1,6 @@
 import time
 from datetime import timedelta
+from io import BytesIO
 
 import pytest
 from django.utils import timezone
@@ -8,6 +9,8 @@ from reader.articles.events import record
 from reader.ingest.retention import purge
 from reader.ingest.store import ingest
 from reader.models import Article, Event, Feed, User
+from reader.portability.export import records
+from reader.portability.restore import restore
 from reader.ranking.card_text import headline
 from reader.ranking.shelf import top_cards
 from reader.subscriptions.following import edit, subscribe, unsubscribe
@@ -94,11 +97,13 @@ def test_streams_are_filtered_ordered_and_counted(user, api):
     record(user, pk("west 0"), "saved")
     unsubscribe(user.subscriptions.get(feed__title="West"))
     Article.objects.exclude(title="north 3").update(first_seen=timezone.now() - timedelta(hours=1))
-    newest_first = [pk(f"north {number}") for number in range(4)]
+    newest_first = [pk(f"north {number}") for number in (3, 0, 1, 2)]  # the oldest arrived last
     assert api.ids(f"feed/{north.pk}", n=3) == api.ids(f"feed/{north.url}") == newest_first
-    assert api.ids("user/-/label/Places", r="o", xt=READ, n=1) == newest_first[:0:-1]
-    assert api.ids(EVERYTHING, it=READ) == newest_first[:1]
-    assert api.ids(f"feed/{north.pk}", ot=int(time.time()) - 60) == newest_first[3:]
+    assert api.ids("user/-/label/Places", r="o", xt=READ, n=1) == [
+        pk(f"north {number}") for number in (2, 1, 3)
+    ]
+    assert api.ids(EVERYTHING, it=READ) == [pk("north 0")]
+    assert api.ids(f"feed/{north.pk}", ot=int(time.time()) - 60) == [pk("north 3")]
     assert [item["title"] for item in api.get(f"stream/contents/{STARRED}").json()["items"]] == ["west 0"]
     counts = {each["id"]: each["count"] for each in api.get("unread-count").json()["unreadcounts"]}
     assert (counts[f"feed/{north.pk}"], counts["user/-/label/Places"], counts[PICKS]) == (3, 3, 5)
@@ -146,7 +151,7 @@ def test_a_client_can_do_without_top_picks(user, api, connect):
     assert len(api.get("subscription/list").json()["subscriptions"]) == 1
 
 
-def test_a_page_of_contents_takes_a_few_queries(user, api, django_assert_max_num_queries):
+def test_a_page_of_contents_takes_a_few_queries(still_clock, user, api, django_assert_max_num_queries):
     follow(user, "north", 200)
     api.ids()
     with django_assert_max_num_queries(12):
@@ -180,3 +185,33 @@ def test_a_sync_during_a_refresh_gets_what_has_arrived(user, api):
     Feed.objects.update(leased_until=timezone.now() + timedelta(seconds=30))
     ingest(feed, rss({"title": "Zeppelin lands"}))
     assert pk("Zeppelin lands") in api.ids(f"feed/{feed.pk}")
+
+
+@pytest.mark.parametrize("root", ["", "/api/greader.php"])
+@pytest.mark.parametrize("form", ["{}", "{:016x}", ITEM + "{:016x}"])
+def test_only_a_new_password_gets_ids_of_16_digits(user, connect, root, form):
+    stream = f"feed/{follow(user, 'north', 1).pk}"
+    old, new = connect(user, root=root), connect(user, old=False, root=root)
+    assert old.ids(stream) == [pk("north 0")] and {len(str(each)) for each in new.ids()} == {16}
+    new.post("edit-tag", i=form.format(*new.ids(stream)), a=STARRED)
+    assert events() == [("north 0", "saved")]
+
+
+def test_streams_have_freshrss_short_names(user, api):
+    follow(user, "north", 2)
+    record(user, pk("north 1"), "saved")
+    assert len(api.get("stream/contents/reading-list").json()["items"]) == len(api.ids()) > 2
+    assert [item["title"] for item in api.get("stream/contents/starred").json()["items"]] == ["north 1"]
+
+
+def test_mutes_in_apps_spare_stars_end_on_time_and_are_restored(still_clock, user, api):
+    stream = f"feed/{follow(user, 'north', ['Football today', 'Football final']).pk}"
+    User.objects.update(mute_in_apps=True)
+    user.mutes.create(key="phrase:football", until=timezone.now() + timedelta(days=1))
+    record(user, pk("Football final"), "saved")
+    assert api.ids(stream) == [pk("Football final")]
+    still_clock(days=2)
+    assert len(api.ids(stream)) == 2
+    bob = User.objects.create_user("bob")
+    restore(bob, BytesIO(b"".join(records(User.objects.get(pk=user.pk)))))
+    assert User.objects.get(pk=bob.pk).mute_in_apps

@@ -1,52 +1,24 @@
-"""What every call shares: who is calling, its parameters and the form of its answer. Also logging in."""
+"""Who is calling, and the form of an answer. Also logging in."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, wraps
-from typing import Any
+from functools import wraps
 
-import msgspec
-from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
-from django.views.decorators.cache import never_cache
-from django.views.decorators.csrf import csrf_exempt
 
-from reader.articles.query import Holdings
 from reader.errors import Refusal
-from reader.models import User
-from reader.models.clients import ClientPassword
-from reader.ranking.cache import holdings_of
-from reader.sync.clients import client_with
+from reader.sync.clients import client_with, is_valid
+from reader.sync.requests import Call, Json, View, as_json, sessionless
 from reader.text import plain
 
-Json = dict[str, Any]
-View = Callable[..., HttpResponse]
+
+def is_app(authorization: str) -> bool:
+    """Whether this header would let a call in."""
+    return is_valid(_password(authorization))
 
 
-@dataclass
-class Call:
-    request: HttpRequest
-    client: ClientPassword
-
-    @property
-    def user(self) -> User:
-        return self.client.user
-
-    @cached_property
-    def holdings(self) -> Holdings:
-        return holdings_of(self.user)
-
-    def all(self, name: str) -> list[str]:
-        """Clients differ over what goes in the address and what in the body."""
-        return self.request.POST.getlist(name) + self.request.GET.getlist(name)
-
-    def one(self, name: str) -> str:
-        return next(iter(self.all(name)), "")
-
-
-def sessionless(view: View) -> View:
-    """No cookie counts here, so there is no request to forge."""
-    return csrf_exempt(login_not_required(never_cache(view)))
+def _password(authorization: str) -> str:
+    scheme, _, password = authorization.partition("auth=")
+    return password if scheme.strip().lower() == "googlelogin" else ""
 
 
 def endpoint(answer: Callable[..., Json | HttpResponse | None]) -> View:
@@ -54,15 +26,14 @@ def endpoint(answer: Callable[..., Json | HttpResponse | None]) -> View:
 
     @wraps(answer)
     def view(request: HttpRequest, **path: str) -> HttpResponse:
-        scheme, _, token = request.headers.get("Authorization", "").partition("auth=")
-        if scheme.strip().lower() != "googlelogin" or not (client := client_with(token)):
+        if not (client := client_with(_password(request.headers.get("Authorization", "")))):
             return text("Unauthorized", 401, {"X-Reader-Google-Bad-Token": "true"})
         try:
             result = answer(Call(request, client), **path)
         except Refusal as refusal:
             return text(str(refusal), 400)
         if isinstance(result, dict):
-            return HttpResponse(msgspec.json.encode(result), content_type="application/json")
+            return as_json(result)
         return result or text("OK")
 
     return sessionless(view)

@@ -8,9 +8,11 @@ from reader.ingest.visit import find_feeds
 from reader.models import Subscription
 from reader.parse import opml
 from reader.subscriptions import following
-from reader.sync import picks
+from reader.sync.catalogue import Source, sources
 from reader.sync.greader import names
-from reader.sync.greader.calls import Call, Json, endpoint
+from reader.sync.greader.calls import endpoint
+from reader.sync.items import inert
+from reader.sync.requests import Call, Json, home
 
 
 @endpoint
@@ -19,35 +21,25 @@ def tags(call: Call) -> Json:
     return {
         "tags": [
             {"id": names.STARRED},
-            *({"id": names.LABEL + name, "type": "folder"} for name in folders),
+            *({"id": names.label(name), "type": "folder"} for name in folders),
         ]
     }
 
 
 @endpoint
 def rename_tag(call: Call) -> None:
-    following.rename_folder(call.user, _folder(call.one("s")), _folder(call.one("dest")))
+    following.rename_folder(call.user, _folder(call, call.one("s")), _folder(call, call.one("dest")))
 
 
 @endpoint
 def disable_tag(call: Call) -> None:
-    for folder in [_folder(name) for name in call.all("s")]:
+    for folder in [_folder(call, name) for name in call.all("s")]:
         following.rename_folder(call.user, folder, "")
 
 
 @endpoint
 def listing(call: Call) -> Json:
-    followed = call.user.subscriptions.select_related("feed").order_by("pk")
-    feeds = [
-        _entry(
-            f"feed/{each.feed_id}", str(each), each.feed.address, each.feed.site, each.feed.icon, each.folder
-        )
-        for each in followed
-    ]
-    if call.client.wants_picks:
-        home = call.request.build_absolute_uri("/")
-        feeds.insert(0, _entry(names.PICKS, picks.TITLE, home, home, "", ""))
-    return {"subscriptions": feeds}
+    return {"subscriptions": [_entry(each) for each in sources(call.client, home(call.request))]}
 
 
 @endpoint
@@ -61,7 +53,7 @@ def quick_add(call: Call) -> Json:
         "numResults": 1,
         "query": added.feed.address,
         "streamId": f"feed/{added.feed_id}",
-        "streamName": str(added),
+        "streamName": inert(str(added)),
     }
 
 
@@ -70,12 +62,15 @@ def edit(call: Call) -> None:
     action, titles = call.one("ac"), iter(call.all("t"))
     if action not in ("subscribe", "unsubscribe", "edit"):
         raise Refusal("ac must be subscribe, unsubscribe or edit.")
+    own = home(call.request)
     with transaction.atomic():
         for stream in call.all("s"):
             title = next(titles, "")
-            if stream == names.PICKS:
+            if stream in (names.PICKS, f"feed/{own}"):  # Readrops names a feed by its address
                 call.client.wants_picks = action != "unsubscribe"
                 call.client.save(update_fields=["wants_picks"])
+            elif stream in (names.KEPT, f"feed/{own}saved/"):
+                raise Refusal("This feed cannot be changed. It goes when its last star does.")
             elif action == "subscribe":
                 _edit(call, following.subscribe(call.user, stream.removeprefix("feed/")), title)
             elif not (found := names.subscription(call.user, stream)):
@@ -96,26 +91,28 @@ def export_opml(call: Call) -> HttpResponse:
     return HttpResponse(following.export_opml(call.user), content_type="text/x-opml; charset=utf-8")
 
 
-def _entry(stream: str, title: str, url: str, site: str, icon: str, folder: str) -> Json:
-    categories = [{"id": names.LABEL + folder, "label": folder}] if folder else []
+def _entry(source: Source) -> Json:
+    label = names.label(source.folder)
     return {
-        "id": stream,
-        "title": title,
-        "url": url,
-        "htmlUrl": site,
-        "iconUrl": icon,
-        "categories": categories,
+        "id": names.feed(source.id),
+        "title": inert(source.title),
+        "url": source.url,
+        "htmlUrl": source.site,
+        "iconUrl": source.icon,
+        "categories": [{"id": label, "label": label.removeprefix(names.LABEL)}] if source.folder else [],
     }
 
 
 def _edit(call: Call, subscription: Subscription, title: str) -> None:
     """A feed is in one folder, so adding it to another moves it."""
-    left = subscription.folder in map(names.folder, call.all("r"))
-    folder = names.folder(call.one("a")) or ("" if left else subscription.folder)
-    following.edit(subscription, title=title or subscription.title, folder=folder)
+    left = subscription.folder in (names.folder(call.user, name) for name in call.all("r"))
+    folder = names.folder(call.user, call.one("a")) or ("" if left else subscription.folder)
+    if title in ("", inert(str(subscription))):  # some clients send back the title that they were given
+        title = subscription.title
+    following.edit(subscription, title=title, folder=folder)
 
 
-def _folder(name: str) -> str:
-    if not (folder := names.folder(name)):
+def _folder(call: Call, name: str) -> str:
+    if not (folder := names.folder(call.user, name)):
         raise Refusal(f"A folder is written as {names.LABEL} and its name.")
     return folder

@@ -1,88 +1,63 @@
-"""The calls that list, count and mark items. An item is an article or a top pick."""
+"""The calls that list, count and mark items."""
 
 import time
-from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 from django.db import transaction
-from django.db.models import F
-from django.utils import timezone
 
-from reader.articles import events
-from reader.articles.copies import Version, versions_for
 from reader.articles.query import page_after
 from reader.errors import Refusal
-from reader.models import Article, Event, User
-from reader.models.clients import Pick
-from reader.models.feeds import feed_name
-from reader.sync import picks
+from reader.models import User
+from reader.sync.arrivals import SECOND
+from reader.sync.catalogue import Catalogue
 from reader.sync.greader import names
-from reader.sync.greader.calls import Call, Json, endpoint
-from reader.sync.greader.streams import Selection
+from reader.sync.greader.calls import endpoint
+from reader.sync.greader.streams import select
+from reader.sync.items import load, mark, sweep, unmark
+from reader.sync.picks import PICK
+from reader.sync.requests import Call, Json
 
 DEFAULT_COUNT = 20
 MOST_IDS = 200_000
-MOST_CONTENTS = 1000
+MOST_CONTENTS = 2500  # Readrops asks for this many, and never for a second page
 
-# Clients save up marks for a minute or two. More reads than this at once are a sweep, and teach nothing.
-FEW = 3
-MOST_READ_OFFLINE = 100  # but up to this many may have been read offline, so their text is kept
-
-BATCH = 1000
-_TAGS = {kind: tag for tag, kinds in names.KINDS.items() for kind in kinds}
-_COLUMNS = ("id", "feed", "title", "link", "author", "published", "first_seen")
-_JOINED = {"feed_title": F("feed__title"), "feed_url": F("feed__url"), "site": F("feed__site")}
+_TAGS = {kind: tag for tag, kind in names.KINDS.items()}
 
 
 @endpoint
 def item_ids(call: Call) -> Json:
     ids, continuation = _page(call, call.one("s") or names.EVERYTHING, MOST_IDS)
-    return {"itemRefs": [{"id": str(number)} for number in ids], **continuation}
+    offset = call.client.id_offset
+    return {"itemRefs": [{"id": str(number + offset)} for number in ids], **continuation}
 
 
 @endpoint
 def item_contents(call: Call) -> Json:
-    return _contents(call, names.EVERYTHING, list(dict.fromkeys(map(names.item_id, call.all("i")))))
+    return _contents(call, names.EVERYTHING, _named(call))
 
 
 @endpoint
 def stream_contents(call: Call, stream: str = "") -> Json:
-    stream = stream or call.one("s") or names.EVERYTHING
+    stream = names.stream(stream or call.one("s") or names.EVERYTHING)
     ids, continuation = _page(call, stream, MOST_CONTENTS)
     return _contents(call, stream, ids) | continuation
 
 
 @endpoint
 def unread_count(call: Call) -> Json:
-    unread_picks = Selection(call, [names.PICKS, names.UNREAD])
-    if unread_picks.has_picks:
-        picks.renew(call.user)
-    holdings = call.holdings
-    rows = np.flatnonzero(holdings.unread)[::-1]
-    feeds, last, counts = np.unique(
-        holdings.corpus.articles["feed"][rows], return_index=True, return_counts=True
-    )
-    arrivals = dict(
-        Article.objects.filter(pk__in=holdings.corpus.ids[rows[last]].tolist()).values_list(
-            "feed", "first_seen"
-        )
-    )
-
-    totals: dict[str, tuple[int, int]] = {names.EVERYTHING: (0, 0)}
-
-    def add(stream: str, count: int, newest: int) -> None:
-        so_far = totals.get(stream, (0, 0))
-        totals[stream] = so_far[0] + count, max(so_far[1], newest)
-
-    for feed, count in zip(feeds.tolist(), counts.tolist(), strict=True):
-        folder = holdings.feeds[feed].folder
-        for stream in [f"feed/{feed}", names.EVERYTHING] + [names.LABEL + folder] * bool(folder):
-            add(stream, count, names.microseconds(arrivals.get(feed, timezone.now())))
-    if count := len(unread_picks.ids()):
-        for stream in names.PICKS, names.EVERYTHING:
-            add(stream, count, names.microseconds(call.user.picks.latest("offered").offered))
+    catalogue = Catalogue(call.client, listing=True)
+    rows = np.flatnonzero(catalogue.unread)[::-1]
+    feeds, last, counts = np.unique(catalogue.feeds[rows], return_index=True, return_counts=True)
+    arrivals = catalogue.arrived[rows[last]]
+    totals = {names.EVERYTHING: (0, 0)}
+    for feed, count, newest in zip(feeds.tolist(), counts.tolist(), arrivals.tolist(), strict=True):
+        streams = [names.feed(feed), names.EVERYTHING]
+        if (followed := catalogue.holdings.feeds.get(feed)) and followed.folder:
+            streams.append(names.label(followed.folder))
+        for stream in streams:
+            so_far = totals.get(stream, (0, 0))
+            totals[stream] = so_far[0] + count, max(so_far[1], newest)
     return {
         "max": totals[names.EVERYTHING][0],
         "unreadcounts": [
@@ -92,19 +67,80 @@ def unread_count(call: Call) -> Json:
     }
 
 
+@endpoint
+def edit_tag(call: Call) -> None:
+    ids = _named(call)
+    added, removed = ({names.stream(tag) for tag in call.all(side)} for side in "ar")
+    if names.UNREAD in added:
+        removed.add(names.READ)
+    if names.READ in added and _client_is(call, "ReadYou"):
+        # It sends back as read whatever it was once told is read, such as a pick that left and has returned.
+        echoes = {PICK + pk for pk in call.user.picks.filter(returned=True).values_list("article", flat=True)}
+        ids = [number for number in ids if number not in echoes]
+    with transaction.atomic():
+        for tag in (added - removed) & names.KINDS.keys():
+            mark(call.user, ids, names.KINDS[tag])
+        for tag in removed & names.KINDS.keys():
+            unmark(call.user, ids, names.KINDS[tag])
+
+
+@endpoint
+def mark_all_as_read(call: Call) -> None:
+    if not (stream := names.stream(call.one("s"))):
+        raise Refusal("Name the stream to mark, as s.")
+    catalogue = Catalogue(call.client)
+    wanted = select(call.user, catalogue, [stream], [names.READ])
+    if before := call.time("ts", end=True):
+        wanted &= catalogue.arrived < before
+    sweep(call.user, catalogue.ids[wanted].tolist())
+
+
+def items(user: User, ids: list[int], offset: int = 0) -> Iterator[Json]:
+    for item in load(user, ids):
+        yield {
+            "id": f"{names.ITEM}{item.id + offset:016x}",
+            # Fluent Reader rounds this to get its next `ot`, and rounding up would skip items.
+            "crawlTimeMsec": str(item.arrived // SECOND * 1000),
+            "timestampUsec": str(item.arrived),
+            "published": item.published,
+            "updated": item.published,
+            "title": item.title,
+            "author": item.author,
+            "canonical": [{"href": item.link}],
+            "alternate": [{"href": item.link, "type": "text/html"}],
+            "summary": {"content": item.content},
+            "enclosure": [{"href": url, "url": url, "type": kind} for url, kind in item.files.items()],
+            "categories": [
+                names.EVERYTHING,
+                *([names.READ] if item.read else []),
+                *(_TAGS[kind] for kind in item.kept),
+                *([names.label(item.folder)] if item.folder else []),
+            ],
+            "origin": {"streamId": names.feed(item.feed), "title": item.feed_title, "htmlUrl": item.site},
+        }
+
+
+def _named(call: Call) -> list[int]:
+    return list(dict.fromkeys(map(names.item_id, call.all("i"))))
+
+
+def _client_is(call: Call, name: str) -> bool:
+    return call.request.headers.get("User-Agent", "").startswith(name)
+
+
 def _page(call: Call, stream: str, most: int) -> tuple[list[int], Json]:
     """A page goes on from the last item of the one before, so marking or fetching meanwhile skips nothing."""
-    selection = Selection(
-        call,
-        included=[names.stream(name) for name in [stream, *call.all("it")] if name],
-        excluded=[names.stream(name) for name in call.all("xt")],
-        since=names.time(call.one("ot")),
-        before=names.time(call.one("nt"), end=True),
-    )
-    count, after = min(names.number(call.one("n")) or DEFAULT_COUNT, most), names.number(call.one("c"))
-    if selection.has_picks and not after:
-        picks.renew(call.user)
-    ids, wanted = selection.items()
+    count, after = min(call.number("n") or DEFAULT_COUNT, most), call.number("c")
+    catalogue = Catalogue(call.client, listing=not after)
+    included = [names.stream(name) for name in [stream, *call.all("it")] if name]
+    wanted = select(call.user, catalogue, included, [names.stream(name) for name in call.all("xt")])
+    wanted &= catalogue.arrived >= call.time("ot")
+    if before := call.time("nt", end=True):
+        wanted &= catalogue.arrived < before
+    ids, wanted = catalogue.ids[::-1], wanted[::-1]
+    if stream == names.PICKS:  # in shelf order, for a client that takes only the first few
+        ranked = np.array([PICK + pick.article_id for pick in catalogue.picks], np.int64)
+        ids, wanted = ranked, np.isin(ranked, ids[wanted])
     if call.one("r") == "o":
         ids, wanted = ids[::-1], wanted[::-1]
     page, last = page_after(ids, wanted, after, count)
@@ -112,112 +148,9 @@ def _page(call: Call, stream: str, most: int) -> tuple[list[int], Json]:
 
 
 def _contents(call: Call, stream: str, ids: list[int]) -> Json:
-    return {"id": stream, "updated": int(time.time()), "items": list(items(call.user, ids))}
-
-
-@endpoint
-def edit_tag(call: Call) -> None:
-    """Items that the reader cannot see are passed over, or the client would send them again for ever."""
-    ids = sorted({names.item_id(name) % names.PICK for name in call.all("i")})
-    added, removed = ({names.stream(tag) for tag in call.all(side)} for side in "ar")
-    if names.UNREAD in added:
-        removed.add(names.READ)
-    with transaction.atomic():
-        for tag in (added - removed) & names.KINDS.keys():
-            if len(ids) > FEW:
-                if tag == names.READ and len(ids) <= MOST_READ_OFFLINE:
-                    events.claim_text(call.user, ids)
-                events.record_all(call.user, ids, "skipped" if tag == names.READ else names.KINDS[tag][0])
-                continue
-            for pk in ids:
-                with suppress(Refusal):
-                    events.record(call.user, pk, names.KINDS[tag][0])  # which notes its place on the shelf
-        for tag in removed & names.KINDS.keys():
-            events.take_back_all(call.user, ids, names.KINDS[tag][0])
-
-
-@endpoint
-def mark_all_as_read(call: Call) -> None:
-    if not (stream := names.stream(call.one("s"))):
-        raise Refusal("Name the stream to mark, as s.")
-    selection = Selection(call, [stream], [names.READ], before=names.time(call.one("ts"), end=True))
-    events.record_all(call.user, (selection.ids() % names.PICK).tolist(), "skipped")
-
-
-def items(user: User, ids: list[int]) -> Iterator[Json]:
-    """Those of the items that the reader may see, in the order given."""
-    for start in range(0, len(ids), BATCH):
-        batch = ids[start : start + BATCH]
-        articles = _articles(user, {number % names.PICK for number in batch})
-        picked = [number - names.PICK for number in batch if number > names.PICK]
-        for pick in user.picks.filter(article__in=picked):
-            if article := articles.get(pick.article_id):
-                articles[names.PICK + pick.article_id] = _as_pick(article, pick)
-        yield from (articles[number] for number in batch if number in articles)
-
-
-def _articles(user: User, ids: set[int]) -> dict[int, Json]:
-    rows = list(Article.objects.visible_to(user).filter(pk__in=ids).values(*_COLUMNS, **_JOINED))
-    followed = user.subscriptions.filter(feed__in={row["feed"] for row in rows})
-    places = {feed: place for feed, *place in followed.values_list("feed", "title", "folder")}
-    tags = defaultdict(set)
-    for article, kind in Event.objects.filter(user=user, article__in=ids).values_list("article", "kind"):
-        if kind in _TAGS:
-            tags[article].add(_TAGS[kind])
-    texts = versions_for(user, [row["id"] for row in rows])
-    for row in rows:
-        versions = texts[row["id"]]
-        row["text"] = next(iter(versions.values()), Version(row["title"]))
-        # Also give the files that the feed names now, as the kept addresses may no longer work.
-        files = [*versions.get("feed", row["text"]).enclosures, *row["text"].enclosures]
-        row["files"] = {each["url"]: each["type"] for each in files}
-    return {
-        row["id"]: _item(row, sorted(tags[row["id"]]), *places.get(row["feed"], ("", ""))) for row in rows
-    }
-
-
-def _item(row: Json, tags: list[str], title: str, folder: str) -> Json:
-    return _dated(row["id"], names.microseconds(row["first_seen"]), int(row["published"].timestamp())) | {
-        "title": row["text"].title,
-        "author": row["author"],
-        "canonical": [{"href": row["link"]}],
-        "alternate": [{"href": row["link"], "type": "text/html"}],
-        "summary": {"content": row["text"].content},
-        "enclosure": [{"href": url, "type": kind} for url, kind in row["files"].items()],
-        "categories": [names.EVERYTHING, *tags, *([names.LABEL + folder] if folder else [])],
-        "origin": {
-            "streamId": f"feed/{row['feed']}",
-            "title": feed_name(title, row["feed_title"], row["feed_url"]),
-            "htmlUrl": row["site"],
-        },
-    }
-
-
-def _as_pick(article: Json, pick: Pick) -> Json:
-    tags = [tag for tag in article["categories"] if not tag.startswith(names.LABEL)]
-    # Clients sort by date, so the date carries the order.
-    dates = _dated(
-        names.PICK + pick.article_id,
-        names.microseconds(pick.offered),
-        int(pick.offered.timestamp()) - pick.rank,
-    )
-    return (
-        article
-        | dates
-        | {
-            "author": article["author"] or article["origin"]["title"],
-            "summary": {"content": pick.reasons + article["summary"]["content"]},
-            "categories": [*tags, names.READ] if pick.dropped and names.READ not in tags else tags,
-            "origin": article["origin"] | {"streamId": names.PICKS, "title": picks.TITLE},
-        }
-    )
-
-
-def _dated(number: int, arrived: int, published: int) -> Json:
-    return {
-        "id": f"{names.ITEM}{number:016x}",
-        "crawlTimeMsec": str(arrived // 1000),
-        "timestampUsec": str(arrived),
-        "published": published,
-        "updated": published,
-    }
+    found = list(items(call.user, ids, call.client.id_offset))
+    if _client_is(call, "Google Reader Python Client"):  # which fails on any key but Miniflux's
+        for item in found:
+            for file in item["enclosure"]:
+                del file["href"]
+    return {"id": stream, "updated": int(time.time()), "items": found}

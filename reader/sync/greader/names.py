@@ -1,11 +1,13 @@
-"""How the protocol writes streams, items and times."""
+"""How the protocol writes streams, folders and items."""
 
 import re
-from datetime import UTC, datetime, timedelta
 
-from reader import kinds
 from reader.errors import Refusal
 from reader.models import Subscription, User
+from reader.subscriptions.following import folders_of
+from reader.sync.catalogue import KEPT_FEED, PICKS_FEED
+from reader.sync.clients import ID_OFFSET
+from reader.sync.picks import PICK
 from reader.text import plain
 
 STATE = "user/-/state/com.google/"
@@ -13,28 +15,36 @@ EVERYTHING, READ, UNREAD, STARRED = (
     STATE + name for name in ("reading-list", "read", "kept-unread", "starred")
 )
 LABEL = "user/-/label/"
-PICKS = "feed/top-picks"
-KINDS: dict[str, tuple[str, ...]] = {  # the first is the one that adding the tag records
-    READ: tuple(kinds.READ),
-    STARRED: ("saved",),
-    STATE + "like": ("liked",),
-    STATE + "broadcast": ("shared",),
-}
-
+PICKS, KEPT = "feed/top-picks", "feed/saved"
+OWN_FEEDS = {PICKS: PICKS_FEED, KEPT: KEPT_FEED}
+KINDS = {READ: "read", STARRED: "saved", STATE + "like": "liked", STATE + "broadcast": "shared"}
 ITEM = "tag:google.com,2005:reader/item/"
-# Clients file an item under one feed, so a pick needs an id of its own: its article's, plus this.
-PICK = 2**40
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+_ALIASES = {"reading-list": EVERYTHING, "starred": STARRED, STATE + "unread": UNREAD}  # as in FreshRSS
+_OWN_NAMES = {pk: name for name, pk in OWN_FEEDS.items()}
 
 
 def stream(name: str) -> str:
     """Whatever user a name gives, it means the caller."""
-    return re.sub(r"^user/[^/]*/", "user/-/", name)
+    name = re.sub(r"^user/[^/]*/", "user/-/", name)
+    return _ALIASES.get(name, name)
 
 
-def folder(name: str) -> str:
-    """The folder that a stream is, or "" if it is none."""
-    return plain.name(name.removeprefix(LABEL)) if (name := stream(name)).startswith(LABEL) else ""
+def feed(pk: int) -> str:
+    return _OWN_NAMES.get(pk) or f"feed/{pk}"
+
+
+def label(folder: str) -> str:
+    """Some clients show only what follows the last slash, so the name gets a full-width one."""
+    return LABEL + folder.replace("/", "／")
+
+
+def folder(user: User, name: str) -> str:
+    """The folder that a stream is, which need not exist yet, or "" if it is none."""
+    if not (name := stream(name)).startswith(LABEL):
+        return ""
+    typed, folders = plain.name(name.removeprefix(LABEL)), folders_of(user)
+    return typed if typed in folders else next((each for each in folders if label(each) == name), typed)
 
 
 def subscription(user: User, name: str) -> Subscription | None:
@@ -48,29 +58,13 @@ def subscription(user: User, name: str) -> Subscription | None:
 
 
 def item_id(name: str) -> int:
+    """Without any ID_OFFSET. Bare hex begins with a zero, which tells it from a decimal of 16 digits."""
     if match := re.fullmatch(
-        rf"{re.escape(ITEM)}([0-9a-fA-F]{{1,16}})|([0-9a-fA-F]{{16}})|(-?[0-9]{{1,20}})", name
+        rf"{re.escape(ITEM)}([0-9a-fA-F]{{1,16}})|(?![1-9][0-9]{{15}})([0-9a-fA-F]{{16}})|(-?[0-9]{{1,20}})",
+        name,
     ):
         long_form, bare, decimal = match.groups()
         number = int(decimal) if decimal else int(long_form or bare, 16)
+        number -= ID_OFFSET if number > ID_OFFSET else 0
         return number if 0 < number < 2 * PICK else 0  # which no item has
     raise Refusal("That is not an item's id.")
-
-
-def number(text: str) -> int:
-    """0 if it is absent."""
-    if not re.fullmatch(r"(-?[0-9]{1,20}(\.[0-9]*)?)?", text):
-        raise Refusal(f"“{text[:20]}” is not a number.")
-    return max(int(text.partition(".")[0] or 0), 0)
-
-
-def time(text: str, *, end: bool = False) -> datetime | None:
-    """From seconds, milliseconds or microseconds. With `end`, the first instant after that unit."""
-    if not (count := number(text)):
-        return None
-    unit = 10**6 if count < 10**11 else 10**3 if count < 10**14 else 1
-    return EPOCH + timedelta(microseconds=min((count + end) * unit, 10**17))
-
-
-def microseconds(at: datetime) -> int:
-    return (at - EPOCH) // timedelta(microseconds=1)

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from reader.sync.greader import calls, feeds, items
 
@@ -22,4 +22,8 @@ api = [
     path("edit-tag", items.edit_tag),
     path("mark-all-as-read", items.mark_all_as_read),
 ]
-urlpatterns = [path("accounts/ClientLogin", calls.log_in), path("reader/api/0/", include(api))]
+root: list[URLPattern | URLResolver] = [
+    path("accounts/ClientLogin", calls.log_in),
+    path("reader/api/0/", include(api)),
+]
+urlpatterns = [*root, path("api/greader.php/", include(root))]  # what apps add to a "FreshRSS" address

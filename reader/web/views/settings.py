@@ -1,10 +1,9 @@
 """Preferences, passwords, and moving in and out."""
 
-from django.conf import settings
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm
 from django.http import HttpResponse, StreamingHttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
@@ -15,7 +14,7 @@ from reader.models.outdating import changing
 from reader.portability.export import records
 from reader.portability.restore import restore as restore_file
 from reader.portability.starred import import_starred
-from reader.sync import clients
+from reader.sync.requests import home
 from reader.web.notices import done
 from reader.web.request import Request, text, uploaded
 from reader.web.views.account import time_zones
@@ -25,7 +24,7 @@ LARGEST_STARRED = 200_000_000
 
 def page(request: Request) -> HttpResponse:
     if request.method != "POST":
-        return _draw(request)
+        return draw(request)
     if (zone := text(request.POST, "time_zone")) not in time_zones():
         raise Refusal("Choose a time zone from the list.")
     with changing(request.user.pk):
@@ -45,20 +44,6 @@ def password(request: Request) -> HttpResponse:
     return done(request, "Your password is changed." + (" Each app now needs a new one." if had_apps else ""))
 
 
-@require_POST
-def add_client(request: Request) -> HttpResponse:
-    response = _draw(request, new_password=clients.create(request.user, text(request.POST, "name")))
-    response["Cache-Control"] = "no-store"
-    return response
-
-
-@require_POST
-def revoke_client(request: Request, pk: int) -> HttpResponse:
-    client = get_object_or_404(ClientPassword, user=request.user, pk=pk)
-    client.delete()
-    return done(request, f"{client.name} can no longer sync.")
-
-
 @require_safe
 @never_cache
 def export(request: Request) -> StreamingHttpResponse:
@@ -76,12 +61,12 @@ def starred(request: Request) -> HttpResponse:
     return done(request, import_starred(request.user, uploaded(request, LARGEST_STARRED).read()))
 
 
-def _draw(request: Request, new_password: str = "") -> HttpResponse:
+def draw(request: Request, new_password: str = "") -> HttpResponse:
     context = {
         "here": "/settings/",
         "zones": time_zones(),
         "clients": ClientPassword.objects.filter(user=request.user).order_by("pk"),
         "new_password": new_password,
-        "server": settings.BASE_URL or request.build_absolute_uri("/").rstrip("/"),
+        "server": home(request).rstrip("/"),
     }
     return render(request, "settings.html", context)
