@@ -3,6 +3,7 @@ from django.urls import include, path
 
 from reader.web.views import (
     account,
+    apps,
     article,
     feeds,
     health,
@@ -10,7 +11,6 @@ from reader.web.views import (
     images,
     lists,
     marks,
-    preferences,
     profile,
     settings,
     shelf,
@@ -62,13 +62,13 @@ urlpatterns = [
     path("hidden/stories/", hidden.stories),
     path("hidden/<int:pk>/", hidden.by_mute),
     path("hidden/<int:pk>/end/", hidden.end_mute),
-    path("preferences/view/", preferences.view),
-    path("preferences/edition/", preferences.edition),
     path("insight/", profile.insight_page),
     path("settings/", settings.page),
+    path("settings/view/", settings.view),
     path("settings/password/", settings.password),
-    path("settings/clients/", settings.add_client),
-    path("settings/clients/<int:pk>/revoke/", settings.revoke_client),
+    path("settings/clients/", apps.add),
+    path("settings/clients/mutes/", apps.mutes),
+    path("settings/clients/<int:pk>/revoke/", apps.revoke),
     path("settings/export/", settings.export),
     path("settings/restore/", settings.restore),
     path("settings/starred/", settings.starred),
@@ -79,4 +79,5 @@ urlpatterns = [
     path("admin/login/", account.Login.as_view()),  # in place of the admin's own form
     path("admin/", admin.site.urls),
     path("", include("reader.sync.greader.urls")),
+    path("", include("reader.sync.fever.urls")),
 ]

@@ -15,6 +15,7 @@ class User(AbstractUser):
     layout = models.CharField(max_length=10, choices={"cards": "Cards", "list": "List"}, default="cards")
     open_beside = models.BooleanField(default=False)  # on a wide screen, an article opens beside its list
     read_on_scroll = models.BooleanField(default=False)
+    mute_in_apps = models.BooleanField(default=False)
 
     @transaction.atomic
     def save(self, *args: Any, **kwargs: Any) -> None:

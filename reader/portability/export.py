@@ -52,7 +52,7 @@ def _line(record: Record) -> bytes:
 
 def _records(user: User) -> Iterator[Record]:
     """No lock is held, so that a slow download stops nobody. A record refers only to ones before it."""
-    yield Header(VERSION, user.time_zone, user.show_counts, user.learning)
+    yield Header(VERSION, user.time_zone, user.show_counts, user.learning, user.mute_in_apps)
 
     visible = Article.objects.visible_to(user)
     followed = {each.feed_id: each for each in user.subscriptions.all()}

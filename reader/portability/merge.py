@@ -234,7 +234,7 @@ class _Merge:
             return
         unset = [
             name
-            for name in ("time_zone", "show_counts", "learning")
+            for name in ("time_zone", "show_counts", "learning", "mute_in_apps")
             if getattr(user, name) == getattr(User(), name)
         ]
         changed = {

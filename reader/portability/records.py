@@ -17,6 +17,7 @@ class Header(Struct, tag="whyshelf"):
     time_zone: str = ""
     show_counts: bool = True
     learning: bool = True
+    mute_in_apps: bool = False
 
 
 class FormerFeed(Struct, tag="former_feed", kw_only=True):

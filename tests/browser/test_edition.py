@@ -132,7 +132,7 @@ def test_cards_are_marked_read_on_scroll_only_if_the_reader_asks(visit, demo):
     for wanted in False, True:
         page.goto("/settings/")
         page.get_by_label("Mark cards read as I scroll").set_checked(wanted)
-        page.locator("#save-edition").click()
+        page.locator("#save").click()
         expect(page.get_by_role("status")).to_contain_text("Saved")
         with page.expect_response("**/shown/"):
             page.goto("/")

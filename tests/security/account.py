@@ -22,7 +22,7 @@ from rig.installation import PASSWORD
 from tests.security.routes import SYNC, filled
 from tests.site import rss
 
-DERIVED = {"shelf", "explainer", "card", "profileweights", "pick", "points", "estimator"}
+DERIVED = {"shelf", "explainer", "card", "profileweights", "pick", "arrival", "points", "estimator"}
 CSRF = "t" * 32
 
 
@@ -62,7 +62,7 @@ class Account:
         for model in apps.get_app_config("reader").get_models():
             if hasattr(model, "user") and (derived or model._meta.model_name not in DERIVED):
                 tables.append(model.objects.filter(user=self.user))
-        visits = {"last_login": None, "last_used": None}
+        visits = {"last_login": None, "last_used": None, "listed": None}
         return [[row | visits for row in table.order_by("pk").values()] for table in tables]
 
     def path(self, route):

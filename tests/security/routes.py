@@ -14,7 +14,8 @@ def _walk(patterns, prefix="/"):
 
 
 ROUTES = list(_walk(get_resolver().url_patterns))
-SYNC = [route for route in ROUTES if route.startswith(("/reader/api/", "/accounts/"))]
+FEVER = [route for route in ROUTES if "fever" in route]
+SYNC = [route for route in ROUTES if route.startswith(("/reader/api/", "/accounts/", "/api/greader"))] + FEVER
 ADMIN = [route for route in ROUTES if route.startswith("/admin/")]
 PAGES = [route for route in ROUTES if route not in SYNC + ADMIN]
 

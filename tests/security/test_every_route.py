@@ -2,7 +2,7 @@ import pytest
 
 from reader.models import Shelf
 from tests.security.account import Caller
-from tests.security.routes import ADMIN, PAGES, ROUTES, SYNC, whole
+from tests.security.routes import ADMIN, FEVER, PAGES, ROUTES, SYNC, whole
 
 PUBLIC = {"/login/", "/admin/login/", "/health/"}
 
@@ -22,7 +22,8 @@ def test_a_stranger_gets_nothing_and_changes_nothing(ada):
         assert ada.mark not in whole(response).lower(), route
         if route not in PUBLIC:
             sent_to_sign_in = response.get("Location", "").startswith(("/login/", "/admin/login/"))
-            assert sent_to_sign_in or response.status_code in (401, 404, 429), route
+            no_key = route in FEVER and response.json()["auth"] == 0
+            assert sent_to_sign_in or no_key or response.status_code in (401, 404, 429), route
     assert ada.rows() == before
 
 
@@ -68,7 +69,8 @@ def test_every_post_needs_the_token_and_our_own_origin(owner, forgery):
 def test_a_cookie_counts_for_nothing_in_a_sync_call(ada):
     version = Shelf.objects.get().version
     for route, response in walk(Caller(ada), ada, SYNC, Authorization=""):
-        assert response.status_code in (401, 429), route
+        refused = response.json()["auth"] == 0 if route in FEVER else response.status_code in (401, 429)
+        assert refused, route
     assert Shelf.objects.get().version == version
 
 

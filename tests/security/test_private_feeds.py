@@ -12,6 +12,7 @@ from tests.security.account import Caller
 from tests.security.routes import ADMIN, PAGES, SYNC, filled, whole
 
 EXPORTS = {"/feeds/export/", "/settings/export/", "/reader/api/0/subscription/export"}
+EXPORTS.add("/api/greader.php/reader/api/0/subscription/export")
 
 
 def test_a_feeds_password_is_in_nothing_but_its_readers_exports(ada, site, caplog, capsys, transactional_db):

@@ -16,6 +16,7 @@ from reader.portability.export import records
 from reader.ranking.shelf import bring_up_to_date
 from reader.ranking.teaching import teach
 from reader.subscriptions.following import subscribe
+from reader.sync.clients import ID_OFFSET
 from reader.sync.greader import names
 from tests.security.account import Account, Caller
 from tests.security.routes import PAGES, SYNC
@@ -87,4 +88,4 @@ def test_nor_does_it_change_what_a_purge_leaves(still_clock, db, site):
     exported = {each["id"]: each["type"] for each in map(json.loads, records(ada.user)) if "link" in each}
     assert [exported[pk] for pk in ada.articles] == ["article", "article", "purged_article", "purged_article"]
     listed = Caller(ada).send("GET", "/reader/api/0/stream/items/ids", {"s": names.EVERYTHING}).json()
-    assert str(saved_by_bob) not in [item["id"] for item in listed["itemRefs"]]
+    assert str(saved_by_bob + ID_OFFSET) not in [item["id"] for item in listed["itemRefs"]]

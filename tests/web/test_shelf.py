@@ -98,8 +98,8 @@ def test_the_notice_counts_the_cards_that_the_reader_has(signed_in, user, feeds)
 
 
 def test_an_edition_has_the_size_that_the_reader_set(signed_in, feeds):
-    assert signed_in.post("/preferences/edition/", {"edition_size": 0}).status_code == 400
-    signed_in.post("/preferences/edition/", {"edition_size": 60})
+    assert signed_in.post("/settings/", {"time_zone": "UTC", "edition_size": 0}).status_code == 400
+    signed_in.post("/settings/", {"time_zone": "UTC", "edition_size": 60})
     page = signed_in.get("/")
     assert len(shown(page)) == 60 and ">4 more<" in page.text
     response = signed_in.post("/teach/", {"key": "kw:violin", "action": "less"}, follow=True)

@@ -14,6 +14,7 @@ from reader.models import User
 from reader.runtime import interrupt
 from reader.runtime.memory import share_one_heap
 from reader.runtime.server import create_server
+from reader.sync.greader.calls import is_app
 from reader.web.request import LARGEST_UPLOAD
 from reader.web.views.account import welcome_path
 
@@ -74,6 +75,8 @@ def _listen(host: str, port: int) -> Any:
     try:
         if not 0 < port < 65536:
             raise ValueError("ports run from 1 to 65535")
-        return create_server(application, host=host, port=port, asyncore_use_poll=True, **options)
+        return create_server(
+            application, host=host, port=port, is_app=is_app, asyncore_use_poll=True, **options
+        )
     except (OSError, ValueError) as error:
         raise Refusal(f"Cannot listen on {host}, port {port}: {error}") from error

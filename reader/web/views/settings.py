@@ -2,6 +2,7 @@
 
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm
+from django.forms import modelform_factory
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
@@ -15,11 +16,14 @@ from reader.portability.export import records
 from reader.portability.restore import restore as restore_file
 from reader.portability.starred import import_starred
 from reader.sync.requests import home
-from reader.web.notices import done
+from reader.web.notices import done, in_place, stays_on_screen
 from reader.web.request import Request, text, uploaded
 from reader.web.views.account import time_zones
 
 LARGEST_STARRED = 200_000_000
+
+ShelfForm = modelform_factory(User, fields=["show_counts", "edition_size", "read_on_scroll"])
+ViewForm = modelform_factory(User, fields=["layout", "open_beside"])
 
 
 def page(request: Request) -> HttpResponse:
@@ -27,11 +31,21 @@ def page(request: Request) -> HttpResponse:
         return draw(request)
     if (zone := text(request.POST, "time_zone")) not in time_zones():
         raise Refusal("Choose a time zone from the list.")
+    size = text(request.POST, "edition_size") or request.user.edition_size
+    if not (form := ShelfForm(request.POST.dict() | {"edition_size": size})).is_valid():
+        raise Refusal("An edition can have from 5 to 200 cards.")
     with changing(request.user.pk):
-        User.objects.filter(pk=request.user.pk).update(
-            time_zone=zone, show_counts="show_counts" in request.POST
-        )
+        User.objects.filter(pk=request.user.pk).update(time_zone=zone, **form.cleaned_data)
     return done(request, "Saved.")
+
+
+@require_POST
+def view(request: Request) -> HttpResponse:
+    """Both layouts have the same markup, so nothing that is kept goes out of date."""
+    if not (form := ViewForm(request.POST)).is_valid():
+        raise Refusal("Choose cards or a list.")
+    User.objects.filter(pk=request.user.pk).update(**form.cleaned_data)
+    return in_place(request, None) if stays_on_screen(request) else done(request)
 
 
 @require_POST

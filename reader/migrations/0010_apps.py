@@ -7,7 +7,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("reader", "0008_causes"),
+        ("reader", "0009_editions"),
     ]
 
     operations = [
