@@ -203,3 +203,13 @@ def test_the_last_article_of_a_page_leads_on_to_the_next_page(visit, demo):
         page.get_by_role("link", name="Next page").click()
         eventually(lambda: titles(page))
         assert len(set(titles(page)) - set(shown)) >= 24
+
+
+def test_a_tap_on_a_reasons_button_never_lands_on_another(visit, demo):
+    page = visit(demo, **PHONE)
+    wrong = page.evaluate("""[...document.querySelectorAll(".chip button")].filter(button => {
+        button.scrollIntoView({block: "center"});
+        const {x, y, width, height} = button.getBoundingClientRect();
+        return [-7, 7].some(down => document.elementFromPoint(x + width / 2, y + height / 2 + down) !== button);
+    }).map(button => button.value)""")
+    assert wrong == [] and page.locator(".chip ~ .chip").count() > 5
