@@ -10,13 +10,15 @@ from django.db.models import Max
 from reader.kinds import KEEPING_TEXT
 from reader.models import Article, Copy, Event, User
 from reader.parse.feed import LEFT_OUT
-from reader.parse.html import text_of
+from reader.parse.files import unsigned
+from reader.parse.hidden import without_hidden
+from reader.parse.html import all_text_of, text_of
 from reader.text.plain import minutes
 
 NOTICE = 300  # characters: a paywall's or cookie wall's notice may be this much longer than a short article
 
 _ADDRESS = re.compile(r' (?:src|href)="([^"]*)')
-_SIGNATURE = re.compile(r"(?i)[?&][^?&=]*(?:token|sig|expire|hmac|policy|auth|key|time|updated|amz)[^&]*")
+_BEFORE_PLACE = re.compile(r"^[^#]*(?=#.)")  # a footnote's link is the same with or without its page
 _WORD = re.compile(r"\w+|[^\w\s.,;:…]")
 
 
@@ -37,11 +39,12 @@ class Version(NamedTuple):
         """Of its pictures, links and files, without the signatures that change with each fetch."""
         found = [*_ADDRESS.findall(self.content), *(each["url"] for each in self.enclosures)]
         found += [self.image] if self.image and self.image.partition("?")[0] not in self.content else []
-        return Counter(_SIGNATURE.sub("", address) for address in found)
+        return Counter(unsigned(_BEFORE_PLACE.sub("", address)) for address in found)
 
     def is_within(self, other: "Version") -> bool:
         """Whether a reader who is given `other` instead loses no words, pictures, links or files."""
-        own, others = (self.text, other.text) if self.text else (self.title, f"{other.title} {other.text}")
+        others = other.text and all_text_of(other.content)
+        own, others = (self.text, others) if self.text else (self.title, f"{other.title} {others}")
         rest = (word[0] for word in _WORD.finditer(others))  # `in` uses them up, so order counts
         return self.addresses() <= other.addresses() and all(word[0] in rest for word in _WORD.finditer(own))
 
@@ -55,10 +58,16 @@ def listed_versions(articles: Collection[int]) -> dict[int, Version]:
 
 
 def versions_for(user: User, articles: Collection[int]) -> dict[int, dict[str, Version]]:
-    """What is `readable` of each article. The caller knows that the reader may see them."""
+    """What is `readable` and not hidden of each article. The caller knows that the reader may see them."""
     copies = {copy.article_id: copy for copy in user.copies.filter(article__in=articles).defer("text")}
     listed = listed_versions(articles)
-    return {pk: readable(copies.get(pk), listed.get(pk)) for pk in articles}
+    return {
+        pk: {
+            name: version._replace(content=without_hidden(version.content))
+            for name, version in readable(copies.get(pk), listed.get(pk)).items()
+        }
+        for pk in articles
+    }
 
 
 def from_the_feed(copy: Copy | None, listed: Version | None) -> list[Version]:

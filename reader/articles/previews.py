@@ -20,6 +20,7 @@ _COLUMNS = (
     "image",
     "author",
     "minutes",
+    "duration",
     "published",
     "feed",
     "purged",
@@ -37,6 +38,7 @@ class Preview:
     image: str
     author: str
     minutes: int
+    duration: int  # of its sound or video, in seconds
     published: datetime
     feed_id: int
     purged: bool

@@ -14,7 +14,7 @@ from reader.errors import Refusal
 from reader.fetch.client import fetch
 from reader.fetch.schedule import CLOCK_SLACK
 from reader.ingest.children import MAX_SECONDS, Children
-from reader.models import Article, Copy, Feed, TextRequest, User
+from reader.models import Article, Copy, Feed, Subscription, TextRequest, User
 from reader.models.outdating import outdate, revise_for
 from reader.parse.extract import extract
 
@@ -51,7 +51,8 @@ def fetch_due_texts() -> int:
             for user in sorted(waiting, key=lambda user: served[user])[: AT_ONCE - len(under_way)]:
                 if request := _claim(user):
                     served[user] += 1
-                    under_way[threads.submit(_read_page, request.article.link, children)] = request
+                    page = threads.submit(_read_page, request.article, _selector(request), children)
+                    under_way[page] = request
             if not under_way:
                 return stored
             for done in wait(under_way, timeout=1, return_when=FIRST_COMPLETED).done:
@@ -76,10 +77,17 @@ def _claim(user: int) -> TextRequest | None:
     return None
 
 
-def _read_page(link: str, children: Children) -> str:
+def _selector(request: TextRequest) -> str:
+    followed = Subscription.objects.filter(user=request.user_id, feed=request.article.feed_id)
+    return followed.values_list("selector", flat=True).first() or ""
+
+
+def _read_page(article: Article, selector: str, children: Children) -> str:
     headers = {"Accept": "text/html, */*;q=0.5"}
-    page = fetch(link, settings.FETCH_NETWORKS, headers=headers, max_bytes=PAGE_BYTES, seconds=PAGE_SECONDS)
-    return children.submit(extract, page.body, page.content_type, page.url).result()
+    page = fetch(
+        article.link, settings.FETCH_NETWORKS, headers=headers, max_bytes=PAGE_BYTES, seconds=PAGE_SECONDS
+    )
+    return children.submit(extract, page.body, page.content_type, page.url, article.title, selector).result()
 
 
 @transaction.atomic

@@ -11,6 +11,7 @@ from reader.fetch.schedule import RECENT
 from reader.parse.entries import Entry
 
 COMPARED = ("guid", "link", "title", "published", "digest", "fingerprint")  # as in identity.Known
+SHOWN = ("summary", "author", "image", "duration", "comments")
 
 
 class Stored(NamedTuple):
@@ -96,7 +97,7 @@ def rows_of(entry: Entry, language: str, feed_title: str) -> Rows:
         language=language,
         feed_title=feed_title,
     )
-    article = {name: getattr(entry, name) for name in (*COMPARED, "summary", "author", "image")}
+    article = {name: getattr(entry, name) for name in (*COMPARED, *SHOWN)}
     return Rows(
         article | {"minutes": minutes(entry.text), "features": "\n".join(found)},
         {

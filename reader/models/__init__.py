@@ -1,5 +1,5 @@
 from reader.models import clients, embeddings, experiments  # noqa: F401
-from reader.models.articles import Article, Body, Copy, Kinship, StoryMember, TextRequest
+from reader.models.articles import Article, Body, Copy, Kinship, Playback, StoryMember, TextRequest
 from reader.models.cards import Card
 from reader.models.events import Adjustment, Event, Mute
 from reader.models.feeds import Feed, Subscription
@@ -15,6 +15,7 @@ __all__ = [
     "Feed",
     "Kinship",
     "Mute",
+    "Playback",
     "Shelf",
     "StoryMember",
     "Subscription",

@@ -93,6 +93,8 @@ class Article(models.Model):
     author = models.TextField(blank=True)
     image = models.TextField(blank=True)
     minutes = models.IntegerField(default=0)
+    duration = models.IntegerField(default=0)  # of its sound or video, in seconds
+    comments = models.TextField(blank=True, default="")  # the address of its discussion
     features = models.TextField()  # one a line, as in reader.text.features
     subject = models.TextField(blank=True)  # its name, once the similarity model is sure of one
     published = models.DateTimeField()
@@ -123,7 +125,7 @@ class Body(models.Model):
     title = models.TextField()
     text = models.TextField(blank=True)
     content = models.TextField(blank=True)  # clean HTML
-    enclosures = models.JSONField(default=list, blank=True)  # [{"url", "type"}]
+    enclosures = models.JSONField(default=list, blank=True)  # as in reader.parse.entries.Entry
 
     def __str__(self) -> str:
         return self.title
@@ -167,6 +169,27 @@ class TextRequest(models.Model):
 
     def __str__(self) -> str:
         return f"Request for article {self.article_id}"
+
+
+class Playback(models.Model):
+    """Where a reader stopped in an article's sound or video. It teaches nothing, and outdates no shelf."""
+
+    SLOWEST, FASTEST, LONGEST = 0.25, 4, 10**7
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="playbacks", db_index=False)
+    article = models.ForeignKey(Article, models.CASCADE, related_name="+")
+    file = models.CharField(max_length=16)  # which of the article's, as in reader.parse.files.key
+    seconds = models.IntegerField()
+    speed = models.FloatField()
+    at = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["user", "article", "file"], name="one_playback_a_file")
+        ]
+
+    def __str__(self) -> str:
+        return f"Article {self.article_id} at {self.seconds} seconds"
 
 
 class StoryMember(models.Model):

@@ -66,6 +66,7 @@ class Subscription(models.Model):
     cut_off = models.BigIntegerField(null=True, blank=True)
     resumed_at = models.DateTimeField(null=True, blank=True)
     full_text = models.BooleanField(default=False)
+    selector = models.TextField(blank=True, default="")  # CSS, for where the full text is on its pages
     grouped = models.BigIntegerField(default=0)  # its articles up to this id have been sorted into stories
 
     class Meta:

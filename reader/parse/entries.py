@@ -1,5 +1,6 @@
 """What a feed becomes: a document of raw items, each read into a draft and cleaned into an entry."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
@@ -22,7 +23,9 @@ class Entry:
     text: str
     summary: str
     image: str
-    enclosures: tuple[dict[str, str], ...]  # {"url", "type"}
+    enclosures: tuple[dict[str, str], ...]  # {"url", "type"}, and a "role" for a spare
+    duration: int  # of its sound or video, in seconds; 0 if unknown
+    comments: str  # the address of its discussion
     digest: int  # of the raw item
     fingerprint: int  # of what the article says, whatever its GUID, link and date; 0 if it says nothing
     oversized: bool = False  # the body was past a limit; `content`, but not `text`, ends with a note of that
@@ -44,6 +47,9 @@ class Draft:
     enclosures: list[tuple[str, str]]  # address and media type
     base: str
     language: str
+    spares: Collection[str] = ()  # enclosures that are another one again, in a lesser size or format
+    duration: str = ""
+    comments: str = ""
 
 
 class Item(Protocol):

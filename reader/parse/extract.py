@@ -1,26 +1,230 @@
-"""The article in a web page, without the page's menus, adverts and comments."""
+"""The article in a web page, without the page's menus, adverts and comments.
 
+readability-lxml chooses the elements, from a copy of the page. They are then taken from the page itself, as
+the library also rewrites markup, and drops pictures, code and footnotes for the names of their classes.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from copy import deepcopy
+from itertools import islice
+from typing import Any
+
+import lxml.etree
+import lxml.html
+from cssselect import SelectorError
+from lxml.cssselect import CSSSelector
 from w3lib.encoding import html_to_unicode
 
 from reader.errors import Refusal
+from reader.parse.hidden import mark_hidden
+from reader.parse.html import TAGS, jumps, sanitise, text_of
+from reader.parse.links import absolute
+from reader.parse.media import EMBED, unscripted
+from reader.text.plain import LONGEST_NAME, printable
+
+Element = Any  # lxml's
+
+NEVER_SHOWN = ("script", "style", "template", "button", "select", "textarea", "dialog")
+WHOLE = {"p", "pre", "code", "math", "figure", "audio", "video"}
+PARTS = {*WHOLE - {"p"}, "blockquote", "br", "figcaption", "hr", "img", "table", "h2", "h3", "h4", "h5", "h6"}
+LISTS = {"dl", "ol", "p", "ul"}
+BOXES = {"div", "ol", "section", "ul"}
+BESIDE = re.compile(
+    r"(?<![a-z])(?:ads?|advert|author|banner|comments?|newsletter|promo|recirc|recommended|related(?:posts)?"
+    r"|share|sharing|sidebar|signup|social|sponsored|subscribe)(?![a-z])",
+    re.I,
+)
+LONG = 80  # characters of a paragraph that is surely prose
 
 
-def extract(body: bytes, content_type: str, url: str) -> str:
-    """As clean HTML."""
-    import trafilatura
-
-    from reader.parse.html import sanitise, text_of
-
-    found = trafilatura.extract(
-        html_to_unicode(content_type, body)[1],
-        url,
-        output_format="html",
-        include_comments=False,
-        include_images=True,
-        include_links=True,
-        include_formatting=True,
-    )
-    content = sanitise(found or "", url)
-    if not text_of(content):
+def extract(body: bytes, content_type: str, url: str, title: str = "", selector: str = "") -> str:
+    """As clean HTML, without the headline. With a `selector`, the article is whatever that matches."""
+    source = html_to_unicode(content_type, body)[1]
+    page = _parsed(source)
+    base = absolute(page.xpath("string(//base/@href)"), url) or url
+    url = absolute(page.xpath("string(//link[@rel='canonical']/@href)"), base) or url
+    titles = [
+        title,
+        page.findtext(".//title", ""),
+        page.xpath("string(//meta[@property='og:title']/@content)"),
+    ]
+    parts = _selected(page, selector) if selector else [_found(page, base, url)]
+    _drop_headline(parts[0], titles)
+    written = (lxml.html.tostring(part, encoding="unicode", with_tail=False) for part in parts)
+    content = sanitise("\n".join(written), base, url)
+    if not text_of(content) and not (selector and re.search("<(?:img|audio|video) ", content)):
         raise Refusal("No article text was found on the page.")
     return content
+
+
+def compiled(selector: str) -> Any:
+    """Refuses a selector that cannot be used."""
+    if len(selector) > LONGEST_NAME:
+        raise Refusal(f"The selector is longer than the limit of {LONGEST_NAME} characters.")
+    try:
+        select = CSSSelector(selector, translator="html")
+        select(lxml.html.Element("p"))  # an unknown namespace shows only in use
+    except (SelectorError, lxml.etree.XPathError, ValueError, RecursionError):
+        raise Refusal(
+            f"“{selector}” is not a CSS selector that can be used. Try one like article .body."
+        ) from None
+    return select
+
+
+def _parsed(source: str) -> Element:
+    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    try:
+        return lxml.html.document_fromstring(printable(source).encode(), parser)
+    except lxml.etree.ParserError:
+        raise Refusal("The page is empty.") from None
+
+
+def _selected(page: Element, selector: str) -> list[Element]:
+    matches = compiled(selector)(page)
+    if not matches:
+        raise Refusal(
+            f"Nothing on the page matches “{selector}”. Change the selector in the feed’s settings."
+        )
+    chosen = set(matches)
+    return [match for match in matches if chosen.isdisjoint(match.iterancestors())]
+
+
+def _found(page: Element, base: str, url: str) -> Element:
+    lxml.etree.strip_elements(page, "head", *NEVER_SHOWN, with_tail=False)
+    for form in page.xpath("//form[string-length() * 2 > string-length(//body)]"):
+        form.tag = "div"  # some sites wrap the whole page in one
+    for notice in page.xpath("//noscript[not(.//img or .//iframe)][string-length() < 500]"):
+        notice.drop_tree()
+    for twin in page.xpath("//noscript[.//img/@src = preceding-sibling::*[1]/descendant-or-self::img/@src]"):
+        twin.drop_tree()
+    source = mark_hidden(unscripted(lxml.html.tostring(page, encoding="unicode"), base), TAGS)
+    page = _parsed(source)
+    for hidden in page.xpath("//body//*[@hidden != 'until-found']"):
+        hidden.drop_tree()
+    kept = _chosen(page)
+    beside = _beside(page, kept)
+    for part in [*_dropped_parts(page, kept, beside), *_gallery(page, kept)]:
+        kept.update(part.iter())
+    kept -= beside
+    for note in [*_footnotes(page, kept, jumps(source, url))]:
+        kept.update(note.iter())
+    _prune(page, kept)
+    return page
+
+
+def _chosen(page: Element) -> set[Element]:
+    from readability import Document  # here, as only child processes need it
+
+    elements, copy = list(page.iter()), deepcopy(page)
+    for number, element in enumerate(copy.iter()):
+        names = {
+            name: printable(element.get(name)) for name in ("class", "id", "itemprop") if element.get(name)
+        }
+        element.attrib.clear()
+        element.attrib.update(names | {"data-n": str(number)})
+    summary = Document(copy).summary(html_partial=True, keep_all_images=True)
+    return {elements[int(number)] for number in _parsed(f"<p>{summary}").xpath("//@data-n")}
+
+
+def _beside(page: Element, kept: set[Element]) -> set[Element]:
+    """Boxes that are not the article by their names, unless they hold much of the chosen text."""
+    held: Counter[Element] = Counter()
+    for element in reversed(list(page.iter())):
+        if element in kept:
+            held[element] += sum(len(text.strip()) for text in element.xpath("text()"))
+        held[element.getparent()] += held[element]
+    beside = set()
+    for element in page.iter():
+        names = f"{element.get('class', '')} {element.get('id', '')}"
+        named = element.tag in ("aside", "nav", "footer", "form") or (
+            element.tag in BOXES and BESIDE.search(names)
+        )
+        if element.getparent() in beside or (named and held[element] * 4 < held[page]):
+            beside.add(element)
+    return beside
+
+
+def _dropped_parts(page: Element, kept: set[Element], beside: set[Element]) -> Iterator[Element]:
+    """The rest of each chosen paragraph, what stands among them, and the pictures above the first."""
+    elements = list(page.iter())
+    prose = [at for at, each in enumerate(elements) if each in kept and _is_prose(each)]
+    homes = {above for at in prose for above in islice(elements[at].iterancestors(), 2)}
+    frame = next(elements[prose[0]].iterancestors("article"), None) if prose else None
+    top = elements.index(frame) if frame is not None else len(elements)
+    for at, element in enumerate(elements):
+        if element in beside:
+            continue
+        is_part = element.tag in PARTS or element.get("class") == EMBED
+        if element in kept:
+            wanted = element.tag in WHOLE
+        elif prose and prose[0] < at < prose[-1]:
+            wanted = is_part or _is_prose(element) or (element.getparent() in homes and _is_text(element))
+        else:
+            leads = element.tag in ("figure", "audio") and top < at < prose[0]
+            wrappers = islice(element.iterancestors(), 3 if element.tag in WHOLE else 1)
+            wanted = leads or (is_part and not kept.isdisjoint(wrappers))
+            wanted = wanted or (element.getparent() in homes and _is_prose(element))
+        if wanted:
+            yield element
+
+
+def _is_text(element: Element) -> bool:
+    return element.tag in LISTS or bool(element.xpath("code | kbd | math"))
+
+
+def _is_prose(element: Element) -> bool:
+    return element.tag in ("p", "div", "td", "li") and len("".join(element.xpath("text()")).strip()) > LONG
+
+
+def _gallery(page: Element, kept: set[Element]) -> list[Element]:
+    """A page of captioned pictures has too little prose to be chosen by."""
+    figures = page.xpath("//figure[figcaption][ancestor::main or ancestor::article]")
+    is_short = sum(len(text.strip()) for element in kept for text in element.xpath("text()")) < 5 * LONG
+    return figures if is_short and len(figures) > 2 else []
+
+
+def _footnotes(page: Element, kept: set[Element], places: dict[str, str]) -> list[Element]:
+    """What the article's raised or numbered links lead to."""
+    marks = (link for link in page.iter("a") if link in kept and len(link.text_content().strip()) <= 5)
+    wanted = {places.get(link.get("href")) for link in marks} - {None}
+    notes = []
+    for place in page.xpath("//*[@id or @name]"):
+        if place not in kept and (place.get("id") or place.get("name")) in wanted:
+            note = place.getparent() if place.tag in ("a", "sup", "span") else place
+            if kept.isdisjoint(note.iter()) and note.tag in ("li", "p", "div", "aside", "dd"):
+                notes.append(note)
+    return notes
+
+
+def _prune(page: Element, kept: set[Element]) -> None:
+    """What only surrounds kept elements stays, for its `dir` or as their list, without its own text."""
+    around = {above for element in kept for above in element.iterancestors()} - kept
+    for element in [*kept, *around]:
+        for child in [child for child in element if child not in kept and child not in around]:
+            child.drop_tree()
+    for element in around:
+        element.text = None
+        for name in ("class", "hidden", "style"):  # some pages hide their body until a script has run
+            element.attrib.pop(name, None)
+        for child in element:
+            child.tail = None
+        if element.tag not in ("ol", "ul", "li", "figure", "picture", "a") and element is not page:
+            element.tag = "div"
+    for element in around:
+        if element.tag == "div" and len(element) == 1 and element[0].tag == "div" and not element.get("dir"):
+            element.drop_tag()
+
+
+def _drop_headline(article: Element, titles: list[str]) -> None:
+    """A page's title is often its headline with the site's name."""
+
+    def letters(text: str) -> str:
+        return re.sub(r"\W", "", text).casefold()
+
+    names = {letters(part) for title in titles for part in (title, *re.split(r" [-|–—·:»/]+ ", title))}
+    names |= {letters(re.sub(r" [-|–—·:»/]+ [^-|–—·:»/]*$", "", title)) for title in titles}
+    for heading in article.xpath("(.//h1 | .//h2 | .//h3)[position() <= 3]"):
+        if letters(heading.text_content()) in names - {""}:
+            heading.drop_tree()

@@ -1,6 +1,5 @@
 """Bytes to a document of raw items, and a raw item to a clean entry."""
 
-import mimetypes
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -8,13 +7,15 @@ from dataclasses import replace
 from w3lib.encoding import html_to_unicode
 
 from reader.errors import NotAFeed
-from reader.parse import limits, markup
+from reader.parse import files, limits, markup
 from reader.parse.dates import read_date
 from reader.parse.entries import Document, Draft, Entry, Item, hash64
-from reader.parse.html import TRACKER, lead_image, sanitise, text_of
+from reader.parse.hidden import without_hidden
+from reader.parse.html import all_text_of, sanitise, text_of
 from reader.parse.jsonfeed import parse_json
 from reader.parse.limits import Limit, OverLimit
 from reader.parse.links import absolute, first
+from reader.parse.media import TRACKER, lead_image
 from reader.parse.rss import XmlItem, parse_xml, read_items
 from reader.text.plain import printable, shorten
 
@@ -69,21 +70,23 @@ def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
 
 
 def _entry(draft: Draft, digest: int) -> Entry:
-    content, content_limit = _body(draft.content, draft.base)
-    teaser, teaser_limit = _body(draft.summary, draft.base)
+    content, content_limit = _body(draft.content, draft)
+    teaser, teaser_limit = _body(draft.summary, draft)
     limit = None if content else content_limit or teaser_limit
     note = LEFT_OUT.format(limit) if limit else ""
     summary = text_of(teaser)
     content, text = (content, text_of(content)) if content else (teaser, summary)
     if len(content) + len(note) > limits.ITEM_BYTES.most:  # a summary that leaves no room for the note
         content = text = ""
-    enclosures = _enclosures(draft)
+    duration = files.seconds(draft.duration)
+    enclosures = _enclosures(draft, is_episode=bool(duration))
     pictures = [file["url"] for file in enclosures if file["type"].startswith("image")]
     images = [address for address in draft.images + pictures if not TRACKER.search(address)]
     image = first(images, draft.base) or lead_image(content + teaser)
+    words = text if without_hidden(content) == content else all_text_of(content)
     # Queries are left out, as they often hold a token that changes with each fetch.
     substance = (
-        text + "".join(file["url"].partition("?")[0] for file in enclosures) or image.partition("?")[0]
+        words + "".join(file["url"].partition("?")[0] for file in enclosures) or image.partition("?")[0]
     )
     language = _language(draft.language)
     return Entry(
@@ -98,18 +101,20 @@ def _entry(draft: Draft, digest: int) -> Entry:
         summary=shorten(summary or text, 300),
         image=image,
         enclosures=enclosures,
+        duration=duration,
+        comments=comments if (comments := absolute(draft.comments, draft.base)) != draft.link else "",
         digest=digest,
         fingerprint=hash64(substance.encode()) if substance else 0,
         oversized=bool(limit),
     )
 
 
-def _body(html: str | Limit, base: str) -> tuple[str, Limit | None]:
+def _body(html: str | Limit, draft: Draft) -> tuple[str, Limit | None]:
     """Clean HTML, or else nothing and the limit that it is past."""
     if isinstance(html, Limit):
         return "", html
     try:
-        return sanitise(html, base), None
+        return sanitise(html, draft.base, draft.link), None
     except OverLimit as refusal:
         return "", refusal.limit
 
@@ -123,11 +128,14 @@ def _names(names: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, (markup.title(name, 200) for name in names[:MOST]))))
 
 
-def _enclosures(draft: Draft) -> tuple[dict[str, str], ...]:
-    kinds: dict[str, str] = {}
-    for address, kind in draft.enclosures[:MOST]:
-        if url := absolute(address, draft.base):
-            kinds.setdefault(
-                url, markup.title(kind, 100).lower() or mimetypes.guess_type(url.partition("?")[0])[0] or ""
+def _enclosures(draft: Draft, is_episode: bool) -> tuple[dict[str, str], ...]:
+    found: dict[str, dict[str, str]] = {}
+    for address, declared in draft.enclosures[:MOST]:
+        if (url := absolute(address, draft.base)) and url not in found:
+            kind = files.type_of(url, markup.title(declared, 100).lower())
+            if is_episode and not found and files.is_vague(kind):
+                kind = "audio/mpeg"  # a browser goes by the bytes, whichever kind of sound it is told
+            found[url] = {"url": url, "type": kind} | (
+                {"role": files.SPARE} if address in draft.spares else {}
             )
-    return tuple({"url": url, "type": kind} for url, kind in kinds.items())
+    return tuple(found.values())

@@ -1,19 +1,21 @@
-"""Publishers' HTML made safe to show, with its plain text and its lead image.
+"""Publishers' HTML made safe to show, and its plain text.
 
-`sanitise` checks what the HTML would cost to parse, rewrites its media to work without scripts, and then has
-nh3 clean it. Safety rests on that last step alone.
+`sanitise` checks what the HTML would cost to parse, rewrites it to work without scripts and styles, and then
+has nh3 clean it. Safety rests on that last step alone.
 """
 
 import re
 from collections import Counter, defaultdict
 from contextvars import ContextVar
-from html import escape
+from urllib.parse import unquote
 
 import nh3
 
-from reader.parse import limits
+from reader.parse import drawings, limits
+from reader.parse.hidden import mark_hidden, without_hidden
 from reader.parse.links import absolute
-from reader.parse.markup import ATTRIBUTE, TAG_END, VOID, attributes, is_small, unescape, without_inline_files
+from reader.parse.markup import ATTRIBUTE, TOKEN, VOID, unescape, without_inline_files
+from reader.parse.media import CANDIDATE, EMBED, candidates, unscripted
 from reader.text.plain import printable
 
 INLINE = (
@@ -29,10 +31,10 @@ MATHS = (
     "math mfrac mi mn mo mover mpadded mroot mrow mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr"
     " munder munderover semantics"
 )
-UNSHOWN = "annotation iframe noembed noframes noscript script select style svg textarea title"
+UNSHOWN = "annotation annotation-xml iframe noembed noframes noscript script select style svg textarea title"
 ATTRIBUTES = {
-    "*": {"dir", "lang", "title"},
-    "a": {"href"},
+    "*": {"dir", "hidden", "id", "lang", "title"},
+    "a": {"class", "href", "name"},
     "img": {"src", "srcset", "sizes", "alt", "width", "height"},
     "source": {"src", "srcset", "sizes", "type", "media"},
     "audio": {"src"},
@@ -41,6 +43,10 @@ ATTRIBUTES = {
     "td": {"colspan", "rowspan"},
     "th": {"colspan", "rowspan", "scope"},
     "math": {"display"},
+    "mfrac": {"linethickness"},
+    "mi": {"mathvariant"},
+    "mo": {"stretchy"},
+    "mover": {"accent"},
     "time": {"datetime"},
 }
 TAGS = set(f"{INLINE} {BLOCKS} {MATHS}".split())
@@ -57,12 +63,28 @@ CLEAN_TOKEN = re.compile(
 CLEAN_ATTRIBUTE = re.compile(r' ([a-z:]+)="([^"]*)"')
 CLEAN_ADDRESS = re.compile(r"https?://", re.I | re.A)
 ADDED = {"a": {"rel": "noopener noreferrer"}, "audio": PLAYER, "video": PLAYER}
+VALUE = r"""\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]++))"""
+HREF, PLACE = re.compile(rf"href{VALUE}", re.I), re.compile(rf"\s(?:id|name){VALUE}", re.I)
+PAGE = re.compile(r"//(?:www\.)?([^?#]*)")
 
-_base: ContextVar[str] = ContextVar("base")  # building a cleaner for each base would double the cost
+# Building a cleaner for each article would double the cost.
+_base: ContextVar[str] = ContextVar("base")
+_jumps: ContextVar[dict[str, str]] = ContextVar("jumps")
+_places: ContextVar[set[str]] = ContextVar("places")
 
 
 def _attribute(tag: str, name: str, value: str) -> str | None:
+    if name in ("id", "name"):
+        return value if value in _places.get() else None
+    if name == "class":
+        return value if value == EMBED else None
+    if name == "hidden":
+        return None if value == "until-found" else ""
+    if name == "href" and value in _jumps.get():
+        return "#" + value.partition("#")[2]
     if name == "href" and value.startswith("mailto:"):
+        return value
+    if (tag, name) == ("img", "src") and drawings.STORED.fullmatch(value):
         return value
     if name in ("href", "src", "poster"):
         return absolute(value, _base.get()) or None
@@ -78,22 +100,44 @@ CLEANER = nh3.Cleaner(
     attributes=ATTRIBUTES,
     attribute_filter=_attribute,
     set_tag_attribute_values={"audio": PLAYER, "video": PLAYER},
-    url_schemes={"http", "https", "mailto"},
+    url_schemes={"http", "https", "mailto", "data"},
 )
 
 
-def sanitise(html: str, base: str) -> str:
-    """Safe HTML whose addresses are absolute. Raises OverLimit for HTML that would take too long."""
+def sanitise(html: str, base: str, link: str = "") -> str:
+    """Safe HTML whose addresses are absolute, but for jumps within it. `link` is its page, if `base` is not.
+
+    Raises OverLimit for HTML that would take too long.
+    """
     if not html:
         return ""
     html = without_inline_files(html)
     limits.ITEM_BYTES.check(len(html))
     html = SURROGATES.sub(lambda pair: unescape(pair[0]), printable(html))
     _check_cost(html, base)
+    html = without_inline_files(mark_hidden(unscripted(html, base), TAGS))
     _base.set(base)
-    clean = CLEANER.clean(_unscripted(html, base))
+    _jumps.set(jumps(html, link or base))
+    _places.set(set(_jumps.get().values()))
+    clean = CLEANER.clean(html)
     limits.ITEM_BYTES.check(len(clean))
     return (printable(clean) if "&#" in html else clean).strip()
+
+
+def jumps(html: str, page: str) -> dict[str, str]:
+    """The id or name of the element that a link leads to, by the address of each link within the page."""
+
+    def values(attribute: re.Pattern[str]) -> set[str]:
+        return {unescape("".join(value)) for value in attribute.findall(html)}
+
+    def path(address: str) -> str:
+        return found[1].rstrip("/") if (found := PAGE.search(address)) else ""
+
+    links = [href for href in values(HREF) if "#" in href] if "#" in html else []
+    links = [href for href in links if href.startswith("#") or path(absolute(href, page)) == path(page)]
+    places = values(PLACE) - {""} if links else set()
+    names = ((href, read(href.partition("#")[2])) for href in links for read in (unquote, str))
+    return {href: name for href, name in names if name in places}
 
 
 def sanitise_stored(html: str) -> str:
@@ -130,15 +174,24 @@ def _has_clean_attributes(tag: str, written: str) -> bool:
     if len(given) < len(pairs) or any(given.pop(k, None) != v for k, v in ADDED.get(tag, {}).items()):
         return False
     addresses = [given[name] for name in ("src", "poster") if name in given]
+    if tag == "img" and drawings.STORED.fullmatch(given.get("src", "")):
+        addresses.remove(given["src"])
     addresses += [address for address, _ in CANDIDATE.findall(given.get("srcset", ""))]
-    if not given.get("href", "mailto:").startswith("mailto:"):
+    if not given.get("href", "#").startswith(("#", "mailto:")):
         addresses.append(given["href"])
+    if given.get("class", EMBED) != EMBED:
+        return False
     allowed = ATTRIBUTES["*"] | ATTRIBUTES.get(tag, set()) | {"xml:lang", "xlink:title"}  # two of MathML's
     return given.keys() <= allowed and all(map(CLEAN_ADDRESS.match, addresses))
 
 
 def text_of(clean: str) -> str:
-    """The words of sanitised HTML, on one line."""
+    """The words that sanitised HTML shows, on one line."""
+    return all_text_of(without_hidden(clean))
+
+
+def all_text_of(clean: str) -> str:
+    """The same with its hidden words. Articles are compared by this, as older ones have no such marks."""
     text = ANY_TAG.sub(" ", INLINE_TAG.sub("", clean))
     for entity, character in ("&nbsp;", " "), ("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"):
         text = text.replace(entity, character)
@@ -148,11 +201,6 @@ def text_of(clean: str) -> str:
 # The cost of parsing. At each tag, an HTML parser walks all the open elements, and copies unclosed formatting
 # into the new one. So some HTML takes far more time or memory than its size suggests.
 
-TOKEN = re.compile(
-    r"<!--.*?(?:-->|\Z)|<[!?][^>]*|<(?P<closing>/?)(?P<name>[A-Za-z][^\s/>]*+)"
-    + TAG_END.replace("<>=", ">="),
-    re.S,
-)
 FORMATTING = {"a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"}
 SELF_ENDING = VOID | {"p", "li", "td", "th", "tr", "option"}
 TABLE_TAG = re.compile(r"</?t[dhr][\s>]", re.I)
@@ -196,85 +244,3 @@ def _check_structure(html: str) -> None:
         elif blocks[name]:
             blocks[name], depth = blocks[name] - 1, depth - 1
     limits.COPIED_BYTES.check(copied)
-
-
-# Pictures and embeds.
-
-MEDIA = re.compile(
-    rf"<(?P<name>img|source|audio|video|iframe|embed)(?=[\s/]){TAG_END}(?:[^<]*+</iframe>)?|</?noscript>",
-    re.I,
-)
-LAZY = {
-    "src": ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-echo"),
-    "srcset": ("data-srcset", "data-lazy-srcset"),
-    "poster": ("data-poster",),
-}
-TRACKER = re.compile(
-    r"//(?:feeds\d?\.feedburner\.com/~|feedproxy\.google\.com/~|(?:pixel|stats)\.(?:wp|wordpress)\.com/"
-    r"|feeds\.wordpress\.com/1\.0/|medium\.com/_/stat|www\.facebook\.com/tr\b|feeds\.feedblitz\.com/~/i/"
-    r"|[\w.-]*\b(?:doubleclick\.net|google-analytics\.com|googletagmanager\.com|feedsportal\.com|pheedo\.com"
-    r"|scorecardresearch\.com|quantserve\.com|met\.vgwort\.de)/)|/(?:matomo|piwik)\.php|/npr-rss-pixel"
-)
-HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden|(?<![\w-])(?:width|height):\s*[01]px")
-PLACEHOLDER = re.compile(
-    r"^data:|/(?:blank|spacer|pixel|transparent|1x1|gr[ae]y|loading|(?:lazy[_-]?)?placeholder)\.(?:gif|png|svg)$"
-)
-SPARE = re.compile(r"data-(?:.*src|.*url|orig.*file|orig|lazyload)")  # each script has its own name
-YOUTUBE = re.compile(r"https?://(?:www\.)?youtube(?:-nocookie)?\.com/embed/(?!videoseries)([\w-]{11})\b.*")
-CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,++(?=\s|$)|\s*+([^,]*+))")
-PICTURE = re.compile(r"<(?P<name>img|video) " + TAG_END)
-ICON = re.compile(r"/emoji|/smilies/|gravatar\.com/|/avatars?/|/badges?[/.]|shields\.io/|[/_]icons?[/_]")
-
-
-def _unscripted(markup: str, base: str) -> str:
-    shown = ""
-
-    def rewrite(tag: re.Match[str]) -> str:
-        nonlocal shown
-        if not tag["name"]:
-            return ""
-        name, given = tag["name"].lower(), attributes(tag["attributes"])
-        lazy = {real: given[key] for real, keys in LAZY.items() for key in reversed(keys) if given.get(key)}
-        if PLACEHOLDER.search(given.get("src", "")):
-            del given["src"]
-        given |= lazy
-        if name == "img" and not given.get("src"):
-            spare = [address for address, _ in candidates(given.get("srcset", ""))]
-            spare += [address for key, address in given.items() if SPARE.fullmatch(key)]
-            given["src"] = next(filter(None, spare), "")
-        if given.get("srcset") and _is_pixel(given):  # Next.js leaves the size to a style sheet
-            given = {key: value for key, value in given.items() if key not in ("width", "height")}
-        address = absolute(given.get("src", ""), base)
-        if name in ("img", "iframe", "embed"):
-            # A lazy image is often hidden until it loads, and followed by a copy in <noscript>.
-            copy, shown = address == shown, address if lazy else ""
-            hidden = not lazy and HIDDEN.search(given.get("style", ""))
-            if not address or copy or hidden or _is_pixel(given) or TRACKER.search(address):
-                return ""
-        if name in ("iframe", "embed"):
-            address = YOUTUBE.sub(r"https://www.youtube.com/watch?v=\1", address)
-            return f'<a href="{escape(address)}">{escape(given.get("title") or address)}</a> '
-        written = "".join(f' {key}="{escape(value)}"' for key, value in reversed(given.items()))
-        return f"<{name}{written}>"
-
-    return MEDIA.sub(rewrite, markup)
-
-
-def _is_pixel(given: dict[str, str]) -> bool:
-    sizes = {given[side].strip().removesuffix("px") for side in ("width", "height") if side in given}
-    return bool(sizes) and sizes <= {"0", "1"}
-
-
-def candidates(srcset: str) -> list[tuple[str, str]]:
-    """Each address, which may hold commas, and its size."""
-    return CANDIDATE.findall(srcset[:20_000].strip(", \t\r\n\f"))[:12]
-
-
-def lead_image(content: str) -> str:
-    """The first picture in clean HTML that is more than an icon."""
-    for tag in PICTURE.finditer(content):
-        given = attributes(tag["attributes"])
-        address = given.get("src" if tag["name"] == "img" else "poster")
-        if address and not is_small(given) and not ICON.search(address):
-            return address
-    return ""

@@ -53,7 +53,8 @@ def parse_json(source: bytes, url: str) -> Document:
 def _draft(item: Object, base: str, authors: list[str], language: str) -> Draft:
     guid = _text(item, "id")
     link = first([_text(item, "url"), _text(item, "external_url"), guid if WEB.match(guid) else ""], base)
-    files = [(_text(file, "url"), _text(file, "mime_type")) for file in _objects(item, "attachments")]
+    attachments = _objects(item, "attachments")
+    files = [(_text(file, "url"), _text(file, "mime_type")) for file in attachments]
     return Draft(
         guid=guid,
         link=link,
@@ -67,6 +68,7 @@ def _draft(item: Object, base: str, authors: list[str], language: str) -> Draft:
         enclosures=files,
         base=link or base,
         language=language,
+        duration=next(filter(None, (_text(file, "duration_in_seconds") for file in attachments)), ""),
     )
 
 

@@ -10,6 +10,12 @@ from reader.text.plain import line
 # A tag that never closes still matches, so that nothing is scanned twice.
 TAG_END = r"""(?P<attributes>(?:[^<>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=)*+)>?"""
 TAG = re.compile(r"<(?P<closing>/?)(?P<name>[A-Za-z_][\w:.-]*+)" + TAG_END)
+# As a browser finds them: a comment or a declaration has no name.
+TOKEN = re.compile(
+    r"<!--.*?(?:-->|\Z)|<[!?][^>]*|<(?P<closing>/?)(?P<name>[A-Za-z][^\s/>]*+)"
+    + TAG_END.replace("<>=", ">="),
+    re.S,
+)
 ATTRIBUTE = re.compile(r"""([^\s=/"']++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
 # In a file edited by hand, quotes may be curly, or stand inside a value. So a quote ends a value only where
 # another attribute or the end of the tag follows. A value that never ends takes the rest, and is empty.
@@ -81,7 +87,7 @@ def _character(entity: re.Match[str]) -> str:
 
 
 def without_inline_files(markup: str) -> str:
-    """Empties the `data:` addresses of oversized markup. They are never shown, so they need not count."""
+    """Empties the `data:` addresses of oversized markup, so that it loses its pictures and not its text."""
     return INLINE_FILE.sub("data:,", markup) if len(markup) > limits.ITEM_BYTES.most else markup
 
 

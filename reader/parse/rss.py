@@ -19,6 +19,7 @@ import feedparser
 from reader.errors import NotAFeed
 from reader.parse import limits, xml
 from reader.parse.entries import Document, Draft, Item, hash64
+from reader.parse.files import type_of
 from reader.parse.links import WEB, absolute, first, home
 from reader.parse.markup import is_small, paragraphs, unescape
 
@@ -115,6 +116,7 @@ class Rewritten(NamedTuple):
     base: str
     body_base: str
     too_long: set[str]  # fields
+    children: dict[str, list[Element]]
 
 
 def parse_xml(source: bytes, url: str) -> Document:
@@ -188,6 +190,7 @@ def _rewrite(item: Element, fields: dict[str, str], prefixes: dict[str, str], ba
         base=base,
         body_base=base if body is None else _rebased(base, body),
         too_long={field for field, child in chosen.items() if xml.TOO_LONG in child.attrib},
+        children=children,
     )
 
 
@@ -312,6 +315,9 @@ def _draft(parsed: Parsed, shown: Rewritten, channel: Channel) -> Draft:
         enclosures=files + _media(parsed, pictures_only=bool(files)),
         base=shown.body_base if based else link or shown.base,
         language=channel.language,
+        spares=_spares(shown.children.get("media:group", [])),
+        duration=_duration(shown.children),
+        comments=_comments(shown.children),
     )
 
 
@@ -355,3 +361,33 @@ def _media(parsed: Parsed, pictures_only: bool) -> list[tuple[str, str]]:
     files = [(file.get("url", ""), file.get("type") or file.get("medium", "")) for file in widest]
     unwanted = ("application/x-shockwave", "audio", "video") if pictures_only else "application/x-shockwave"
     return [(url, kind) for url, kind in files if not kind.startswith(unwanted)]
+
+
+# What is read without feedparser.
+
+
+def _spares(groups: list[Element]) -> set[str]:
+    """A media group holds one thing in several forms, of which the widest is wanted."""
+    spares = set()
+    for group in groups:
+        forms = [child for child in group if child.tag.lower().endswith("content") and child.get("url")]
+        widths = {form.get("url", "").strip(): form.get("width", "").zfill(6) for form in forms}
+        pictures = all(
+            type_of(form.get("url", ""), form.get("type", "")).startswith("image") for form in forms
+        )
+        if len(set(widths.values())) > 1 or not pictures:  # pictures of one width are a gallery
+            spares |= widths.keys() - {max(widths, key=widths.__getitem__)}
+    return spares
+
+
+def _duration(children: dict[str, list[Element]]) -> str:
+    stated = map(xml.text_in, children.get("itunes:duration", []))
+    of_files = (file.get("duration", "") for file in children.get("media:content", []))
+    return next(filter(None, chain(stated, of_files)), "")
+
+
+def _comments(children: dict[str, list[Element]]) -> str:
+    links = children.get("link", []) + children.get("atom:link", [])
+    replies = (link for link in links if link.get("rel") == "replies" and "html" in link.get("type", ""))
+    stated = (text for text in map(xml.text_in, children.get("comments", [])) if "/" in text)  # not a count
+    return next(chain(stated, (link.get("href", "") for link in replies)), "")

@@ -17,6 +17,7 @@ from reader.errors import Refusal
 from reader.fetch.address import origin
 from reader.kinds import EVENTS, LARGEST_FACTOR, LONGEST_KEY, is_key, kind_of
 from reader.parse.feed import MOST, UNTITLED
+from reader.parse.files import SPARE
 from reader.parse.html import sanitise_stored
 from reader.parse.identity import Traits, traits
 from reader.parse.links import absolute
@@ -131,6 +132,7 @@ def _check_feed(feed: FormerFeed) -> None:
     feed.site, feed.icon = absolute(feed.site, ""), absolute(feed.icon, "")
     if isinstance(feed, FollowedFeed):
         feed.title, feed.folder = name(feed.title), name(feed.folder)
+        feed.selector = name(feed.selector)
 
 
 def _check_article(article: PurgedArticle, now: datetime) -> None:
@@ -140,6 +142,10 @@ def _check_article(article: PurgedArticle, now: datetime) -> None:
         _between(article.published, now),
         _between(article.first_seen, now),
     )
+
+    article.comments = absolute(article.comments, "")
+    for played in article.played:
+        played.at = _between(played.at, now)
 
     features = {
         feature.lower(): feature for feature in (line(each, LONGEST_KEY) for each in article.features)
@@ -165,6 +171,7 @@ def _check_text(text: WholeArticle | Text) -> None:
     text.image, text.content = absolute(text.image, ""), sanitise_stored(text.content)
     text.enclosures = [
         {"url": url, "type": line(each.get("type", ""), 100)}
+        | ({"role": SPARE} if each.get("role") == SPARE else {})
         for each in text.enclosures[:MOST]
         if (url := absolute(each.get("url", ""), ""))
     ]

@@ -21,6 +21,7 @@ from reader.portability.records import (
     FormerFeed,
     Header,
     MuteRecord,
+    Played,
     PurgedArticle,
     Record,
     Text,
@@ -31,7 +32,7 @@ from reader.similarity import vectors
 BATCH = 500
 _COLUMNS = (
     *("id", "feed_id", "title", "link", "published", "first_seen", "author"),
-    *("minutes", "features", "subject", "guid", "digest", "fingerprint"),
+    *("minutes", "duration", "comments", "features", "subject", "guid", "digest", "fingerprint"),
 )
 
 
@@ -97,6 +98,7 @@ def _feed(feed: Feed, subscription: Subscription | None, on_the_web: bool) -> Fo
         folder=subscription.folder,
         paused=subscription.paused,
         full_text=subscription.full_text,
+        selector=subscription.selector,
     )
 
 
@@ -109,12 +111,16 @@ def _articles(user: User, ids: list[int]) -> Iterator[PurgedArticle]:
     events = Event.ever.filter(user=user, article__in=ids).exclude(withdrawn=None)
     for pk, kind in events.filter(kind__in=KEEPING_ARTICLE).order_by("kind").values_list("article", "kind"):
         withdrawn[pk].append(kind)
+    played, playbacks = defaultdict(list), user.playbacks.filter(article__in=ids).order_by("pk")
+    for pk, *playback in playbacks.values_list("article", *Played.__struct_fields__):
+        played[pk].append(Played(*playback))
     articles = Article.objects.filter(pk__in=ids).order_by("pk")
     groups = {"story": story_for(user), "kin": kin_for(user), "compared": compared_for(user)}
     for row in articles.values(*_COLUMNS, **groups, listed=Q(unlisted_at=None)):
         pk, copy = row["id"], copies.get(row["id"])
         row["features"] = row["features"].split("\n") if row["features"] else []
         row |= {"kin": row["kin"] or 0, "embedding": embeddings.get(pk), "withdrawn": withdrawn[pk]}
+        row["played"] = played[pk]
         if not copy and pk not in listed:
             yield PurgedArticle(**row)
             continue

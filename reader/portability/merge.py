@@ -10,6 +10,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
+from msgspec.structs import asdict
 
 from reader.articles import copies
 from reader.articles.copies import Version
@@ -24,6 +25,7 @@ from reader.models import (
     Feed,
     Kinship,
     Mute,
+    Playback,
     StoryMember,
     User,
 )
@@ -35,7 +37,10 @@ from reader.portability.placing import HEAD_START, Destination, place
 from reader.portability.records import AdjustmentRecord, EventRecord, Header, PurgedArticle, WholeArticle
 from reader.similarity import vectors
 
-_COPIED = ("guid", "digest", "fingerprint", "link", "title", "author", "minutes", "published", "first_seen")
+_COPIED = (
+    *("guid", "digest", "fingerprint", "link", "title", "author"),
+    *("minutes", "duration", "comments", "published", "first_seen"),
+)
 
 
 def merge(user: User, archive: Archive) -> Counter[str]:
@@ -99,6 +104,7 @@ class _Merge:
                     self.articles[record.id] = added.get(record.id) or placed[record.feed_id].here[record.id]
                 insert(Body, [body | {"article_id": added[number]} for number, body in bodies.items()])
                 self._add_events(portion, version)
+                self._add_playbacks(portion)
                 whole = [record for record in portion if isinstance(record, WholeArticle)]
                 revised = {
                     *self._add_copies(whole, added),
@@ -152,6 +158,14 @@ class _Merge:
         events.filter(pk__in=[gone[key] for key in (new.keys() - had) & gone.keys()]).delete()
         insert(Event, rows)
         self.new.update("save" if row["kind"] == "saved" else "mark" for row in rows if not row["withdrawn"])
+
+    def _add_playbacks(self, portion: list[PurgedArticle]) -> None:
+        playbacks = [
+            Playback(user=self.user, article_id=self.articles[record.id], **asdict(played))
+            for record in portion
+            for played in record.played
+        ]
+        Playback.objects.bulk_create(playbacks, ignore_conflicts=True)
 
     def _add_copies(self, records: list[WholeArticle], added: dict[int, int]) -> list[int]:
         """Whatever text the file has and the article's body lacks goes into the reader's copy."""

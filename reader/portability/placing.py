@@ -27,7 +27,7 @@ def place(user: User, record: FormerFeed, arriving: dict[int, Traits]) -> Destin
     with turn():
         feed, subscribed = feed_for_upload(user, record.url, _described(record)), False
         if isinstance(record, FollowedFeed):
-            choices = {name: getattr(record, name) for name in ("folder", "paused", "full_text")}
+            choices = {name: getattr(record, name) for name in ("folder", "paused", "full_text", "selector")}
             choices["title"] = record.title if record.renamed else ""
             choices["cut_off"] = cut_off(feed) if record.paused else None
             if subscribed := Subscription.objects.get_or_create(user=user, feed=feed, defaults=choices)[1]:

@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
+from reader.models import Playback
+
 VERSION = 1
 
 Time = Annotated[datetime, Meta(tz=True)]
@@ -38,6 +40,14 @@ class FollowedFeed(FormerFeed, tag="feed", kw_only=True):
     renamed: bool = True
     paused: bool = False
     full_text: bool = False
+    selector: str = ""
+
+
+class Played(Struct):
+    file: Annotated[str, Meta(pattern=r"\A[0-9a-f]{16}\Z")]
+    seconds: Annotated[int, Meta(ge=0, le=Playback.LONGEST)]
+    speed: Annotated[float, Meta(ge=Playback.SLOWEST, le=Playback.FASTEST)]
+    at: Time
 
 
 class PurgedArticle(Struct, tag="purged_article", kw_only=True):
@@ -50,6 +60,9 @@ class PurgedArticle(Struct, tag="purged_article", kw_only=True):
     first_seen: Time
     author: str = ""
     minutes: Count = 0
+    duration: Count = 0  # in seconds
+    comments: str = ""
+    played: list[Played] = []
     features: list[str] = []
     subject: str = ""
     story: int | None = None

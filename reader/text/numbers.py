@@ -19,3 +19,9 @@ def span(seconds: float) -> str:
         if seconds >= length:
             return count(int(seconds // length), unit)
     return "moments"
+
+
+def duration(seconds: int) -> str:
+    """Of a recording, to the nearest minute."""
+    hours, minutes = divmod(max(1, round(seconds / 60)), 60)
+    return " ".join(f"{number} {unit}" for number, unit in ((hours, "h"), (minutes, "min")) if number)

@@ -119,3 +119,13 @@ def test_another_readers_hanging_queue_holds_up_nobody(transactional_db, signed_
     finally:
         over.set()
         worker.join()
+
+
+def test_a_feeds_selector_says_where_the_text_is(user, signed_in, tides):
+    settings = f"/feeds/{user.subscriptions.get().feed_id}/"
+    assert "not a CSS selector" in signed_in.post(settings, {"selector": "p["}).text
+    signed_in.post(settings, {"selector": ".gone"})
+    assert "Nothing on the page matches" in fetched(signed_in, tides)
+    signed_in.post(settings, {"selector": "article em"})
+    fetched(signed_in, tides)
+    assert Copy.objects.get().fetched == ["<em>highest</em>"]

@@ -17,7 +17,7 @@ def link(address, text):
 @pytest.mark.parametrize(
     ("written", "clean"),
     [
-        ("<p id=a class=b style=c onclick=d dir=rtl lang=he>x", '<p dir="rtl" lang="he">x</p>'),
+        ("<p id=a class=b style=c onclick=d dir=rtl lang=he>x", '<p lang="he" dir="rtl">x</p>'),
         ("<script>a</script><style>b</style><svg><a>c</a></svg><form><input></form>d", "d"),
         ("<a href='../about'>x</a>", link("https://example.org/about", "x")),
         ("<a href=mailto:ada@example.org>x</a>", link("mailto:ada@example.org", "x")),
@@ -35,7 +35,8 @@ def link(address, text):
         ('<iframe src="/map" title="A map">No frames</iframe>', link("https://example.org/map", "A map")),
         (
             '<iframe src="//www.youtube.com/embed/abcdefghijk?rel=0" title="Clip"/>Next',
-            link("https://www.youtube.com/watch?v=abcdefghijk", "Clip") + " Next",
+            '<a href="https://www.youtube.com/watch?v=abcdefghijk" class="embed" rel="noopener noreferrer">'
+            "Clip</a> Next",
         ),
         ('<iframe src="javascript:alert(1)"></iframe>', ""),
         ("<math><mn>2</mn><annotation>two</annotation></math>", "<math><mn>2</mn></math>"),
@@ -102,7 +103,8 @@ def test_a_picture_sized_by_a_style_sheet_is_no_pixel():
 
 NAMES = [*sorted(TAGS), *["a", "img", "math", "table", "p", "li"] * 5, "button", "svg", "script", "iframe"]
 WRITTEN = """|href=/a?b&c|href="mailto:a b"|href=javascript:x|src=HTTP://A.example/é|srcset="a,b 1x, c (d"
-|poster=p|title='<"&>\xa0'|xml:lang=en|xlink:title=t|xlink:href=/x|onclick=x|rel=me|controls=no|width=9"""
+|poster=p|title='<"&>\xa0'|xml:lang=en|xlink:title=t|xlink:href=/x|onclick=x|rel=me|controls=no|width=9
+|id=n|name=n|href=#n|hidden|class=embed|style=display:none|src=data:text/html,x|href=data:image/png,x"""
 TEXTS = ["word", " ", "\n", "&", "<", ">", "&#13;", "&#1;", "&nbsp;", '"', "<!--", "-->", "<![CDATA["]
 
 

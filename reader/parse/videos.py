@@ -1,0 +1,51 @@
+"""The addresses of videos on YouTube, Vimeo and PeerTube, and of their players."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import parse_qsl, urlencode
+
+from reader.parse.files import seconds
+
+YOUTUBE = re.compile(
+    r"https?://(?:youtu\.be/|(?:www\.|m\.)?youtube(?:-nocookie)?\.com/"
+    r"(?:watch\?(?:[^#]*&)?v=|(?:embed|shorts|live|v)/))([\w-]{11})(?![\w-])",
+    re.A,
+)
+VIMEO = re.compile(
+    r"https?://(?:www\.|player\.)?vimeo\.com/(?:video/|channels/[\w-]+/)?([0-9]+)(?:/([0-9a-f]+))?/?(?:[?#]|$)"
+)
+# Any host may run PeerTube. Its ids are UUIDs, or the same in 22 characters of base 58.
+PEERTUBE = re.compile(
+    r"(https?://([a-z0-9.-]+)(?::[0-9]+)?)/(?:w|videos/(?:watch|embed))/"
+    r"([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[1-9a-km-zA-HJ-NP-Z]{22})/?(?:[?#]|$)"
+)
+
+
+class Video(NamedTuple):
+    site: str  # its name, to show
+    origin: str  # of its player
+    path: str
+    query: str
+
+    @property
+    def player(self) -> str:
+        return f"{self.origin}{self.path}?{self.query}"
+
+
+def video_at(address: str) -> Video | None:
+    given = dict(parse_qsl(address.replace("#", "?").partition("?")[2].replace("?", "&")))
+    start = seconds(given.get("t") or given.get("start", ""))
+
+    def query(**values: object) -> str:
+        return urlencode({"autoplay": 1} | {name: value for name, value in values.items() if value})
+
+    if found := YOUTUBE.match(address):
+        options = query(start=start, list=given.get("list"))
+        return Video("YouTube", "https://www.youtube-nocookie.com", f"/embed/{found[1]}", options)
+    if found := VIMEO.match(address):
+        options = query(dnt=1, h=found[2] or given.get("h"))  # `h` opens an unlisted video
+        return Video("Vimeo", "https://player.vimeo.com", f"/video/{found[1]}", options)
+    if found := PEERTUBE.match(address):
+        options = query(p2p="0", start=start)  # or other viewers would learn the reader's address
+        return Video(found[2], found[1], f"/videos/embed/{found[3]}", options)
+    return None

@@ -1,0 +1,82 @@
+import pytest
+
+from reader.errors import Refusal
+from reader.parse.extract import compiled, extract
+
+URL = "https://example.org/post/"
+PROSE = (
+    "<p>The pilots met on Tuesday, and agreed to publish their tables, after a long debate about the cost of"
+    " printing them and about who would keep them up to date.</p>"
+)
+
+
+def article(html, after="", head="<title>Tides | Gazette</title>", **options):
+    page = f"<html><head>{head}</head><body><nav><a href=/>Menu</a></nav><article><h1>Tides</h1>"
+    page += f"{PROSE * 2}{html}{PROSE * 2}</article>{after}</body></html>"
+    return extract(page.encode(), "text/html", URL, **options)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<p>Run <code>tides --list</code> or press <kbd>T</kbd> now.</p>",
+        "<div>Press <kbd>T</kbd>,<br>then <code>go</code>.<ul><li>One</li></ul></div>",
+        "<pre>berths:\n  north: 12</pre>",
+        '<figure><img src="https://example.org/9f41?w=8" width="300"><figcaption>Quay</figcaption></figure>',
+        '<audio src="https://example.org/a.mp3" controls=""></audio>',
+        "<table><tbody><tr><th>Day</th><td>1</td></tr></tbody></table>",
+        "<p>It is <math><mn>2</mn></math> deep.</p>",
+    ],
+)
+def test_the_pages_own_markup_is_kept(markup):
+    assert markup in article(markup)
+
+
+@pytest.mark.parametrize(
+    ("markup", "kept"),
+    [
+        ('<pre><span class="comment"># low water</span></pre>', "# low water"),
+        ('<div class="media"><img data-src="/a" src="data:,"></div>', 'src="https://example.org/a"'),
+        ('<h2><a href="#why">Why</a></h2>', "Why</a></h2>"),
+        ('<iframe src="https://player.vimeo.com/video/1"></iframe>', 'class="embed"'),
+        ('<svg viewBox="0 0 90 90"><rect width="9" height="9"/></svg>', "data:image/svg+xml"),
+        ('<noscript class="x"><img src="/a.png"></noscript>', "a.png"),
+    ],
+)
+def test_what_only_looks_like_clutter_is_kept(markup, kept):
+    assert kept in article(markup)
+
+
+def test_the_headline_the_menu_and_boxes_are_left_out():
+    boxes = '<aside><p>Elsewhere</p></aside><div class="related"><img src=/r.png></div><p hidden>Unseen</p>'
+    content = article(boxes)
+    assert not [word for word in ("Tides", "Menu", "Elsewhere", "r.png", "Unseen") if word in content]
+    assert "Tides" in article("", head="") and "Tides" not in article("", head="", title="Tides")
+
+
+def test_footnotes_come_along():
+    notes = '<footer><ol><li id="n1">In winter.</li></ol><p>Copyright</p></footer>'
+    content = article('<p>It silts up.<a href="/post/#n1">1</a> So they dredge it every year.</p>', notes)
+    assert 'href="#n1"' in content and '<li id="n1">In winter.</li>' in content and "Copyright" not in content
+
+
+def test_a_selector_takes_just_what_it_matches():
+    content = article(
+        '<div class="a">One <i class="a">two</i></div>', '<img id="b" src="b">', selector=".a, #b"
+    )
+    assert content == '<div>One <i>two</i></div>\n<img src="https://example.org/post/b">'
+    assert article("", "<img src=comic>", selector="img")
+    with pytest.raises(Refusal, match="Nothing on the page matches"):
+        article("", selector=".gone")
+
+
+@pytest.mark.parametrize("selector", ["div[", "p::before", "a|b", "//div", "p" * 301, "\\0 "])
+def test_a_selector_that_cannot_be_used_is_refused(selector):
+    with pytest.raises(Refusal, match="selector"):
+        compiled(selector)
+
+
+@pytest.mark.parametrize("body", [b"", b"<html></html>", b"<!-- x -->", b"<title>x</title>", b"\0\1"])
+def test_a_page_without_text_is_refused(body):
+    with pytest.raises(Refusal):
+        extract(body, "text/html", URL)
