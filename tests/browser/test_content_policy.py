@@ -2,9 +2,11 @@
 
 import json
 import sqlite3
+from base64 import b64encode
 from contextlib import closing
 
 import pytest
+from playwright.sync_api import expect
 
 from rig.installation import PASSWORD, Installation, eventually
 from tests.site import Site
@@ -18,6 +20,7 @@ PAGES = [
     *(f"/admin/reader/{model}/" for model in ("feed", "article", "event", "adjustment", "card")),
     *(f"/admin/reader/{model}/1/change/" for model in ("feed", "article", "event", "adjustment")),
 ]
+VIDEO = "/videos/embed/52a10666-3a18-4e73-93da-e8d3c12c305a"
 # Before any of the page's own script. Whatever is injected calls owned(), and has the class "owned".
 WATCH = "window.owned = () => console.log('owned')"
 
@@ -26,8 +29,25 @@ def hostile_text(third):
     return f"""violin "'></title></textarea><img class=owned src={third}/t onerror=owned()>"""
 
 
+def hostile_svg(third):
+    return f"""<svg xmlns="http://www.w3.org/2000/svg" width="90" height="90" onload="owned()">
+    <script>owned()</script><style>@import "{third}/svg-import";</style><rect width="9" height="9"/>
+    <image href="{third}/svg-image" width="9" height="9"/><use href="{third}/svg-use#a"/>
+    <rect width="9" height="9" style="fill: url({third}/svg-fill#a)"/><foreignObject width="9" height="9">
+    <iframe xmlns="http://www.w3.org/1999/xhtml" src="{third}/svg-frame"></iframe></foreignObject></svg>"""
+
+
 def hostile_html(third):
-    return f"""<p class=owned hx-post="/profile/learning/" hx-include="#mark" hx-trigger="load">News</p>
+    drawing = b64encode(hostile_svg(third).encode()).decode()
+    return f"""{hostile_svg(third)}<img alt="Held" src="data:image/svg+xml;base64,{drawing}">
+    <a href="data:text/html,<script>owned()</script>">Data</a><iframe src="data:text/html,x"></iframe>
+    <a href="#notice">Jump</a><a href="#mark">Jump</a><p id="notice">Place</p><a name="mark">Place</a>
+    <a href="#cookie">Jump</a><img name="cookie" id="cookie" src="{third}/named.png">
+    <p>{third}/"onmouseover="owned()"class="owned and javascript://a.example/%0Aowned()</p>
+    <a class="embed" href="javascript:owned()//youtu.be/abcdefghijk" data-frame="/logout/">Video</a>
+    <iframe src="{third}{VIDEO}" title="<img src=x class=owned onerror=owned()>"></iframe>
+    <x-y hidden><img src="{third}/hidden.png" onerror="owned()"></x-y>
+    <p class=owned hx-post="/profile/learning/" hx-include="#mark" hx-trigger="load">News</p>
     <p data-hx-post="/profile/learning/" data-hx-include="#mark" data-hx-trigger="load" hx-on:click="owned()">
     <script>owned()</script><script src="{third}/script"></script>
     <img src="{third}/a.png" onerror="owned()">
@@ -139,6 +159,32 @@ def test_a_player_calls_its_publisher_only_when_pressed(browse):
     assert page.faults() == []
     page.locator("audio").first.click(position={"x": 22, "y": 27})
     assert set(eventually(page.faults, 20)) == {"/episode"}
+
+
+def test_drawings_are_drawn_and_ids_are_not_the_pages_own(browse):
+    page = browse(bypass_csp=True)
+    page.goto("/articles/1/", wait_until="networkidle")
+    widths = page.locator(".text img[src^='data:']").evaluate_all("all => all.map(one => one.naturalWidth)")
+    assert widths[:2] == [90, 90]
+    assert (
+        page.locator(".text :is([id]:not([id^='in-1-']), [name], [href^='data:'], svg, iframe)").count() == 0
+    )
+    assert page.locator(".text a[href^='#in-1-']").count() == 3 and page.faults() == []
+
+
+def test_a_video_loads_when_pressed_and_cannot_reach_the_page(browse, server, third):
+    tries = ["top.owned()", "parent.owned()", f"top.location = '{third.base}/away'"]
+    script = "".join(f"try {{ {each} }} catch {{}};" for each in tries) + "document.write('Playing')"
+    third.publish(f"{VIDEO}?autoplay=1&p2p=0", f"<script>{script}</script>".encode(), "text/html")
+    page = browse()
+    page.goto("/articles/1/", wait_until="networkidle")
+    assert page.faults() == []
+    page.get_by_role("link", name="Play from 127.0.0.2").click()
+    expect(page.frame_locator(".video iframe").frame_locator("iframe").locator("body")).to_have_text(
+        "Playing"
+    )
+    assert page.faults() == [f"{VIDEO}?autoplay=1&p2p=0"] and page.url == f"{server.base}/articles/1/"
+    assert not any("Referer" in sent for _, sent in third.requests if "Chrome" in str(sent))
 
 
 def test_an_svg_opened_from_the_proxy_runs_and_loads_nothing(browse, third):

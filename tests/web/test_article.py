@@ -1,7 +1,9 @@
 import re
 
+import pytest
+
 from reader.models import Event, User
-from reader.web.views.article import for_browser
+from reader.web.prose import Prose
 from reader.web.views.images import proxied
 from tests.reading import article, follow
 
@@ -20,12 +22,14 @@ def test_times_are_in_the_readers_zone(signed_in, user):
 
 
 def test_every_image_address_goes_through_the_proxy_and_players_wait():
-    drawn = for_browser(
-        1,
+    drawn = Prose(
         '<picture><source srcset="https://p.example/a,b.png 1x, https://p.example/c.png 2x">'
         '<img src="https://p.example/d e.png">'
         '</picture><video poster="https://p.example/f.png"><source src="https://p.example/film.mp4"></video>',
-    )
+        user_id=1,
+        article_id=1,
+        link="",
+    ).html
     assert re.findall(r"https://[^\"]+", drawn) == ["https://p.example/film.mp4"]
     assert f"{proxied(1, 'https://p.example/a,b.png')} 1x, " in drawn
     assert proxied(1, "https://p.example/d e.png") in drawn
@@ -47,3 +51,14 @@ def test_the_proxy_serves_nothing_else(signed_in, user, site):
     assert signed_in.get(proxied(user.pk, image).replace(".", "0.", 1)).status_code == 404
     assert site.requests == []
     assert signed_in.get(proxied(user.pk, site.publish("/page", b"<p>Hello", "text/html"))).content == b""
+
+
+@pytest.mark.parametrize("said", ["", "text/plain", "image/png"])
+@pytest.mark.parametrize(("body", "kind"), [(GIF, "image/gif"), (b"<?xml?>\n<svg></svg>", "image/svg+xml")])
+def test_an_image_is_judged_by_its_bytes(signed_in, user, site, said, body, kind):
+    assert signed_in.get(proxied(user.pk, site.publish("/a", body, said)))["Content-Type"] == kind
+
+
+def test_an_image_is_asked_for_as_from_its_publishers_site_and_then_as_from_its_own(signed_in, user, site):
+    signed_in.get(proxied(user.pk, site.publish("/a", status=403), "https://ada:pw@news.example/1?key=2"))
+    assert [headers["Referer"] for _, headers in site.requests] == ["https://news.example/", site.base + "/"]
