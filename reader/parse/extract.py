@@ -88,6 +88,8 @@ def _selected(page: Element, selector: str) -> list[Element]:
             f"Nothing on the page matches “{selector}”. Change the selector in the feed’s settings."
         )
     chosen = set(matches)
+    for match in matches:
+        _reveal(match)
     return [match for match in matches if chosen.isdisjoint(match.iterancestors())]
 
 
@@ -139,7 +141,7 @@ def _beside(page: Element, kept: set[Element]) -> set[Element]:
     for element in page.iter():
         names = f"{element.get('class', '')} {element.get('id', '')}"
         named = element.tag in ("aside", "nav", "footer", "form") or (
-            element.tag in BOXES and BESIDE.search(names)
+            element.tag in BOXES and BESIDE.search(names) and not element.xpath("ancestor::pre")
         )
         if element.getparent() in beside or (named and held[element] * 4 < held[page]):
             beside.add(element)
@@ -186,7 +188,7 @@ def _gallery(page: Element, kept: set[Element]) -> list[Element]:
 
 
 def _footnotes(page: Element, kept: set[Element], places: dict[str, str]) -> list[Element]:
-    """What the article's raised or numbered links lead to."""
+    """What the article's short links, such as [1], lead to."""
     marks = (link for link in page.iter("a") if link in kept and len(link.text_content().strip()) <= 5)
     wanted = {places.get(link.get("href")) for link in marks} - {None}
     notes = []
@@ -206,8 +208,7 @@ def _prune(page: Element, kept: set[Element]) -> None:
             child.drop_tree()
     for element in around:
         element.text = None
-        for name in ("class", "hidden", "style"):  # some pages hide their body until a script has run
-            element.attrib.pop(name, None)
+        _reveal(element)
         for child in element:
             child.tail = None
         if element.tag not in ("ol", "ul", "li", "figure", "picture", "a") and element is not page:
@@ -215,6 +216,12 @@ def _prune(page: Element, kept: set[Element]) -> None:
     for element in around:
         if element.tag == "div" and len(element) == 1 and element[0].tag == "div" and not element.get("dir"):
             element.drop_tag()
+
+
+def _reveal(element: Element) -> None:
+    """Some pages hide their body until a script has run."""
+    for name in ("hidden", "style"):
+        element.attrib.pop(name, None)
 
 
 def _drop_headline(article: Element, titles: list[str]) -> None:

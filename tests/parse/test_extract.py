@@ -35,7 +35,7 @@ def test_the_pages_own_markup_is_kept(markup):
 @pytest.mark.parametrize(
     ("markup", "kept"),
     [
-        ('<pre><span class="comment"># low water</span></pre>', "# low water"),
+        ('<pre><div class="comment"># low water</div></pre>', "# low water"),
         ('<div class="media"><img data-src="/a" src="data:,"></div>', 'src="https://example.org/a"'),
         ('<h2><a href="#why">Why</a></h2>', "Why</a></h2>"),
         ('<iframe src="https://player.vimeo.com/video/1"></iframe>', 'class="embed"'),
@@ -65,7 +65,7 @@ def test_a_selector_takes_just_what_it_matches():
         '<div class="a">One <i class="a">two</i></div>', '<img id="b" src="b">', selector=".a, #b"
     )
     assert content == '<div>One <i>two</i></div>\n<img src="https://example.org/post/b">'
-    assert article("", "<img src=comic>", selector="img")
+    assert article("", "<main hidden><img src=comic></main>", selector="main").startswith("<img")
     with pytest.raises(Refusal, match="Nothing on the page matches"):
         article("", selector=".gone")
 
