@@ -196,7 +196,9 @@ if BASE_URL.startswith("https://"):
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'none'"],
-        **{f"{kind}-src": ["'self'"] for kind in ("script", "style", "img", "connect", "manifest")},
+        **{f"{kind}-src": ["'self'"] for kind in ("script", "style", "connect", "manifest")},
+        "img-src": ["'self'", "data:"],
+        "frame-src": ["'self'"],  # only reader.web.views.players.video lets itself be framed
         "media-src": ["http:", "https:"],  # players load nothing until they are pressed
         "form-action": ["'self'"],
         "base-uri": ["'none'"],

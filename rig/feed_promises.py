@@ -47,7 +47,7 @@ def check(body):
         assert entry.title.strip() and len(entry.summary) <= 300 and entry.published <= NOW
         _storable(entry.guid, entry.title, entry.author, entry.content, entry.text, *entry.categories)
         _storable(*(file["type"] for file in entry.enclosures))
-        _web(entry.link, entry.image, *(file["url"] for file in entry.enclosures))
+        _web(entry.link, entry.comments, entry.image, *(file["url"] for file in entry.enclosures))
         harmless(entry.content)
     known = [
         Known(n, *(getattr(entry, name) for name in Known._fields[1:-1])) for n, entry in enumerate(entries)
@@ -68,5 +68,7 @@ def harmless(content):
     for element in lxml.html.document_fromstring(f"<body>{content}</body>").iter():
         assert element.tag not in ("script", "style", "iframe", "form", "object", "embed", "svg")
         for name, value in element.items():
-            assert not re.fullmatch("on.*|id|class|style", name)
-            assert name not in ("href", "src", "poster", "srcset") or re.match("(?i)https?://|mailto:", value)
+            assert not re.fullmatch("on.*|style", name) and (name != "class" or value == "embed")
+            own = {("a", "href"): "|#", ("img", "src"): "|data:image/"}.get((element.tag, name), "")
+            if name in ("href", "src", "poster", "srcset"):
+                assert re.match(f"(?i)https?://|mailto:{own}", value)

@@ -58,6 +58,7 @@ else if (find("#cards") && linked) {
 } else if (arrival === "back_forward" && find("#mark")) history.state?.swapped ? redraw() : catchUp();
 name();
 on("drawn", name);
+addEventListener("hashchange", name); // a footnote of the article beside it
 
 // An article's link to its list leads to that list as it was left, even after several articles.
 const link = find("a.back");

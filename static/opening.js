@@ -57,7 +57,6 @@ export const openBeside = (card) =>
     await htmx.ajax("GET", `/articles/${card.dataset.id}/`, options);
     const article = find(`#beside [data-id="${card.dataset.id}"]`);
     if (!article) return;
-    article.removeAttribute("id"); // its card has that one
     for (const each of cards()) each.ariaCurrent = each === card ? "true" : null;
     find("#beside").scrollTo(0, 0);
     begin(article);

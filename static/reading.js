@@ -1,8 +1,9 @@
 // Players in an article. Listeners are on the document, as an article may be inserted at any time.
 
+import { on } from "./page.js";
+
 const SAVE_SECONDS = 10;
 const NEARLY_OVER = 5; // seconds before the end, from where a recording starts again
-const on = (name, act) => document.addEventListener(name, act, true);
 const isPlayer = (element) => element.matches?.("article.reading [data-file]");
 const formOf = (player) => player.closest("article.reading").querySelector("form.playback");
 const speedOf = (player) => player.closest(".player")?.querySelector("select");

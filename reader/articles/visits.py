@@ -3,7 +3,7 @@
 A pass counts only once its visit is over. So a reload costs a card nothing, and a showing outdates no shelf.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -44,6 +44,17 @@ def note_shown(user: User, ids: Sequence[int]) -> None:
         visit = Visit(user=user, began=now, last=now, newest=Article.objects.aggregate(id=Max("pk"))["id"])
     visit.save()
     showings = [Showing(user=user, visit=visit, article_id=pk) for pk in shown]
+    Showing.objects.bulk_create(showings, ignore_conflicts=True)
+
+
+def add_earlier(user: User, shown: Mapping[int, list[datetime]]) -> None:
+    """From an export: for each article, when the visits began that showed it."""
+    if not (times := {began for times in shown.values() for began in times}):
+        return
+    known = {visit.began: visit for visit in user.visits.all()}
+    made = (Visit(user=user, began=began, last=began) for began in times - known.keys())
+    known |= {visit.began: visit for visit in Visit.objects.bulk_create(made)}
+    showings = (Showing(user=user, visit=known[at], article_id=pk) for pk, ats in shown.items() for at in ats)
     Showing.objects.bulk_create(showings, ignore_conflicts=True)
 
 

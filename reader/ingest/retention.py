@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db.models import Exists, F, OuterRef
 
-from reader.articles import copies
+from reader.articles import copies, visits
 from reader.models import Article, Body, Copy, Feed, TextRequest
 from reader.models.outdating import revise
 from reader.models.writing import turn
@@ -29,6 +29,7 @@ def purge(now: datetime) -> int:
                 if Feed.objects.select_for_update(no_key=True).filter(pk=feed.pk).exists():
                     revision = revise(feed.pk)  # which waits for any reader who is saving just now
                     purged += _purge(list(old.filter(pk__in=portion).values_list("pk", flat=True)), revision)
+    visits.prune()
     return purged
 
 

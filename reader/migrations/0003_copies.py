@@ -114,11 +114,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="subscription",
-            name="resumed_at",
-            field=models.DateTimeField(blank=True, null=True),
-        ),
-        migrations.AddField(
-            model_name="subscription",
             name="grouped",
             field=models.BigIntegerField(default=0),
         ),

@@ -35,7 +35,7 @@ class Migration(migrations.Migration):
                 ),
                 ("began", models.DateTimeField()),
                 ("last", models.DateTimeField()),
-                ("newest", models.BigIntegerField()),
+                ("newest", models.BigIntegerField(null=True)),
             ],
         ),
         migrations.RemoveIndex(

@@ -1,7 +1,7 @@
 from reader.models import clients, embeddings, experiments, visits  # noqa: F401
 from reader.models.articles import Article, Body, Copy, Kinship, Playback, StoryMember, TextRequest
 from reader.models.cards import Card
-from reader.models.events import Adjustment, Event, Mute
+from reader.models.events import Adjustment, Event, Mute, Tag
 from reader.models.feeds import Feed, Subscription
 from reader.models.users import Shelf, User
 
@@ -19,6 +19,7 @@ __all__ = [
     "Shelf",
     "StoryMember",
     "Subscription",
+    "Tag",
     "TextRequest",
     "User",
 ]

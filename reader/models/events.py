@@ -40,6 +40,20 @@ class Event(models.Model):
         return f"{self.kind} {self.article_id}"
 
 
+class Tag(models.Model):
+    """A reader's own label on an article that they keep."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tags", db_index=False)
+    article = models.ForeignKey("Article", models.CASCADE, related_name="+")
+    name = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "name", "article"], name="one_tag_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Adjustment(models.Model):
     """A term that the reader has set: a feature's value, or the factor on a term that varies by card."""
 

@@ -64,7 +64,6 @@ class Subscription(models.Model):
     paused = models.BooleanField(default=False)
     # Others may keep a paused feed going. Articles with higher ids than this wait until it is resumed.
     cut_off = models.BigIntegerField(null=True, blank=True)
-    resumed_at = models.DateTimeField(null=True, blank=True)
     full_text = models.BooleanField(default=False)
     selector = models.TextField(blank=True, default="")  # CSS, for where the full text is on its pages
     grouped = models.BigIntegerField(default=0)  # its articles up to this id have been sorted into stories

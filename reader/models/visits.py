@@ -10,7 +10,7 @@ class Visit(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="visits", db_index=False)
     began = models.DateTimeField()
     last = models.DateTimeField()  # when a card last came on screen
-    newest = models.BigIntegerField()  # the highest id of any article when it began
+    newest = models.BigIntegerField(null=True)  # the highest id of any article when it began, unless restored
 
     class Meta:
         indexes = [models.Index(fields=["user", "began"], name="visits_in_order")]

@@ -12,7 +12,9 @@ from reader.kinds import KEEPING_ARTICLE, WEIGHTS
 from reader.models import Article, Event, Feed, Subscription, User
 from reader.models.articles import compared_for, kin_for, story_for
 from reader.models.feeds import NOT_ON_THE_WEB
+from reader.models.visits import Showing
 from reader.portability.records import (
+    PREFERENCES,
     VERSION,
     AdjustmentRecord,
     End,
@@ -53,7 +55,7 @@ def _line(record: Record) -> bytes:
 
 def _records(user: User) -> Iterator[Record]:
     """No lock is held, so that a slow download stops nobody. A record refers only to ones before it."""
-    yield Header(VERSION, user.time_zone, user.show_counts, user.learning, user.mute_in_apps)
+    yield Header(VERSION, *(getattr(user, name) for name in PREFERENCES))
 
     visible = Article.objects.visible_to(user)
     followed = {each.feed_id: each for each in user.subscriptions.all()}
@@ -114,13 +116,16 @@ def _articles(user: User, ids: list[int]) -> Iterator[PurgedArticle]:
     played, playbacks = defaultdict(list), user.playbacks.filter(article__in=ids).order_by("pk")
     for pk, *playback in playbacks.values_list("article", *Played.__struct_fields__):
         played[pk].append(Played(*playback))
+    shown, showings = defaultdict(list), Showing.objects.filter(user=user, article__in=ids)
+    for pk, began in showings.order_by("visit__began").values_list("article", "visit__began"):
+        shown[pk].append(began)
     articles = Article.objects.filter(pk__in=ids).order_by("pk")
     groups = {"story": story_for(user), "kin": kin_for(user), "compared": compared_for(user)}
     for row in articles.values(*_COLUMNS, **groups, listed=Q(unlisted_at=None)):
         pk, copy = row["id"], copies.get(row["id"])
         row["features"] = row["features"].split("\n") if row["features"] else []
         row |= {"kin": row["kin"] or 0, "embedding": embeddings.get(pk), "withdrawn": withdrawn[pk]}
-        row["played"] = played[pk]
+        row |= {"played": played[pk], "shown": shown[pk]}
         if not copy and pk not in listed:
             yield PurgedArticle(**row)
             continue

@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 from msgspec.structs import asdict
 
-from reader.articles import copies
+from reader.articles import copies, visits
 from reader.articles.copies import Version
 from reader.ingest.stories import group_for
 from reader.kinds import EVENTS, KEEPING_TEXT, innermost, kind_of
@@ -34,7 +34,14 @@ from reader.models.writing import insert, portions, turn
 from reader.parse.html import text_of
 from reader.portability.archive import Archive
 from reader.portability.placing import HEAD_START, Destination, place
-from reader.portability.records import AdjustmentRecord, EventRecord, Header, PurgedArticle, WholeArticle
+from reader.portability.records import (
+    PREFERENCES,
+    AdjustmentRecord,
+    EventRecord,
+    Header,
+    PurgedArticle,
+    WholeArticle,
+)
 from reader.similarity import vectors
 
 _COPIED = (
@@ -105,6 +112,7 @@ class _Merge:
                 insert(Body, [body | {"article_id": added[number]} for number, body in bodies.items()])
                 self._add_events(portion, version)
                 self._add_playbacks(portion)
+                visits.add_earlier(self.user, {self.articles[each.id]: each.shown for each in portion})
                 whole = [record for record in portion if isinstance(record, WholeArticle)]
                 revised = {
                     *self._add_copies(whole, added),
@@ -150,7 +158,7 @@ class _Merge:
                     new[pk, kind] = EventRecord(record.id, kind, long_ago, teaches=False), long_ago
             new |= {(pk, event.kind): (event, None) for event in self.archive.events.get(record.id, [])}
         rows = [
-            {name: getattr(event, name) for name in ("kind", "at", "teaches", "rank")}
+            {name: getattr(event, name) for name in ("kind", "at", "teaches", "rank", "reopened")}
             | {"article_id": pk, "user_id": self.user.pk, "version": version, "withdrawn": withdrawn}
             for (pk, kind), (event, withdrawn) in new.items()
             if (pk, kind) not in had
@@ -246,11 +254,7 @@ class _Merge:
         user = self.user
         if user.subscriptions.exists() or user.events.exists():
             return
-        unset = [
-            name
-            for name in ("time_zone", "show_counts", "learning", "mute_in_apps")
-            if getattr(user, name) == getattr(User(), name)
-        ]
+        unset = [name for name in PREFERENCES if getattr(user, name) == getattr(User(), name)]
         changed = {
             name: getattr(header, name) for name in unset if getattr(header, name) != getattr(user, name)
         }

@@ -1,7 +1,7 @@
 """The records of an export, in the order of the file. Ids mean nothing outside the file that holds them."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -20,6 +20,13 @@ class Header(Struct, tag="whyshelf"):
     show_counts: bool = True
     learning: bool = True
     mute_in_apps: bool = False
+    edition_size: Annotated[int, Meta(ge=5, le=200)] = 25
+    layout: Literal["cards", "list"] = "cards"
+    open_beside: bool = False
+    read_on_scroll: bool = False
+
+
+PREFERENCES = Header.__struct_fields__[1:]
 
 
 class FormerFeed(Struct, tag="former_feed", kw_only=True):
@@ -64,6 +71,7 @@ class PurgedArticle(Struct, tag="purged_article", kw_only=True):
     duration: Count = 0  # in seconds
     comments: str = ""
     played: list[Played] = []
+    shown: list[Time] = []  # when each visit began in which its card was on screen
     features: list[str] = []
     subject: str = ""
     story: int | None = None
@@ -103,6 +111,7 @@ class EventRecord(Struct, tag="event"):
     at: Time
     teaches: bool = True
     rank: Count | None = None
+    reopened: Time | None = None
 
 
 class AdjustmentRecord(Struct, tag="adjustment"):

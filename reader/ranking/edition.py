@@ -45,8 +45,13 @@ class Edition:
     @cached_property
     def new(self) -> np.ndarray:
         """What has arrived since the last visit began, or all of it on a first one."""
-        previous = self.snapshot.visits.previous
-        return self.unread & (self.snapshot.corpus.ids > (previous.newest if previous else 0))
+        previous, corpus = self.snapshot.visits.previous, self.snapshot.corpus
+        if not previous:
+            return self.unread
+        # Ids answer without a query.
+        return self.unread & (
+            corpus.ids > previous.newest if previous.newest else corpus.arrived_since(previous.began)
+        )
 
     def groups(self) -> list[Group]:
         """The largest parts of the rest: by folder, subject or feed, whichever first divides it."""

@@ -13,6 +13,7 @@ from reader.models.feeds import NOT_ON_THE_WEB
 from reader.models.outdating import changing
 from reader.models.writing import turn
 from reader.parse import opml
+from reader.parse.extract import compiled
 from reader.parse.links import untracked
 from reader.subscriptions.ownership import drop_if_abandoned, feeds_at, is_private
 from reader.text import plain
@@ -75,12 +76,14 @@ def unsubscribe(subscription: Subscription) -> None:
 
 
 def edit(subscription: Subscription, **changes: Any) -> None:
-    """Change `title`, `folder`, `paused` or `full_text`."""
+    """Change `title`, `folder`, `paused`, `full_text` or `selector`."""
+    if changes.get("selector"):
+        compiled(changes["selector"])
     changes |= {name: plain.name(value) for name, value in changes.items() if isinstance(value, str)}
     if changes.get("paused") and not subscription.paused:
         changes["cut_off"] = cut_off(subscription.feed)
     elif subscription.paused and not changes.get("paused", True):
-        changes |= {"cut_off": None, "resumed_at": timezone.now()}
+        changes["cut_off"] = None
         make_due(Feed.objects.filter(pk=subscription.feed_id, next_fetch_at__lt=timezone.now()))  # not late
     with changing(subscription.user_id):
         Subscription.objects.filter(pk=subscription.pk).update(**changes)

@@ -13,6 +13,7 @@ from django.utils import timezone
 from reader.kinds import EVENTS, kind_of
 from reader.ranking import card_text
 from reader.text import numbers
+from reader.text.direction import direction
 from reader.text.plain import shorten
 from reader.web.notices import last_bulk_mark
 from reader.web.request import address, packed
@@ -34,6 +35,8 @@ def environment(**options: Any) -> jinja2.Environment:
     }
     env.filters |= {
         "counted": numbers.count,
+        "direction": direction,
+        "duration": numbers.duration,
         "place": numbers.place,
         "shortened": shorten,
         "signed": lambda value: (

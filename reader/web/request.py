@@ -85,10 +85,15 @@ class ShelfPage(NamedTuple):
         return ShelfPage(scope, self.seen + self.shown, []).path
 
 
+def own_path(fields: QueryDict, name: str) -> str:
+    """Empty unless it is an address on this site."""
+    path = text(fields, name)
+    return path if path.startswith("/") and url_has_allowed_host_and_scheme(path, None) else ""
+
+
 def origin(request: HttpRequest, default: str = "/", card: int | None = None) -> str:
     """The page that a form was on, scrolled to an article's `card`."""
-    path = text(request.POST, "next")
-    path = path if path.startswith("/") and url_has_allowed_host_and_scheme(path, None) else default
+    path = own_path(request.POST, "next") or default
     return f"{path}#card-{card}" if card else path
 
 

@@ -210,6 +210,7 @@ def test_a_tap_on_a_reasons_button_never_lands_on_another(visit, demo):
     wrong = page.evaluate("""[...document.querySelectorAll(".chip button")].filter(button => {
         button.scrollIntoView({block: "center"});
         const {x, y, width, height} = button.getBoundingClientRect();
-        return [-7, 7].some(down => document.elementFromPoint(x + width / 2, y + height / 2 + down) !== button);
+        const at = down => document.elementFromPoint(x + width / 2, y + height / 2 + down);
+        return at(-7) !== button || at(7) !== button;
     }).map(button => button.value)""")
     assert wrong == [] and page.locator(".chip ~ .chip").count() > 5

@@ -35,6 +35,6 @@ def test_a_worker_without_redis_says_so(tmp_path):
 
 
 def test_a_file_in_the_working_folder_is_not_imported(whyshelf, tmp_path):
-    (tmp_path / "trafilatura.py").write_text("raise SystemExit('imported')")
-    command = [Path(sys.executable).with_name("whyshelf"), "shell", "-c", "import reader.celery, trafilatura"]
+    (tmp_path / "readability.py").write_text("raise SystemExit('imported')")
+    command = [Path(sys.executable).with_name("whyshelf"), "shell", "-c", "import reader.celery, readability"]
     subprocess.run(command, cwd=tmp_path, env=whyshelf.env, check=True)

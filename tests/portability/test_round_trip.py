@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from reader.articles import events
+from reader.articles.visits import note_shown
 from reader.errors import Refusal
 from reader.ingest.retention import purge
 from reader.ingest.store import ingest
@@ -45,7 +46,7 @@ STEP = st.one_of(
     st.tuples(st.sampled_from(["record", "take_back"]), NUMBER, KIND),
     st.tuples(st.just("teach"), KEY | st.just("freshness"), st.sampled_from(ACTIONS)),
     st.tuples(st.just("rename"), WORDS),
-    st.tuples(st.sampled_from(["purge", "leave"])),
+    st.tuples(st.sampled_from(["purge", "leave", "visit", "reopen"])),
 )
 FIRST = ("publish", [{"title": f"Tide {n}", "content_text": f"High water {n}"} for n in range(4)])
 
@@ -66,6 +67,11 @@ def live(user, steps):
                     teach(user, key, action)
                 case "rename", name:
                     edit(subscription, title=name, folder=name)
+                case ["visit"]:
+                    note_shown(user, feed.articles.values_list("pk", flat=True)[:2])
+                case ["reopen"]:
+                    events.record(user, first := feed.articles.earliest("pk").pk, "read")
+                    events.reopen(user, first)
                 case ["purge"]:
                     purge(timezone.now() + timedelta(days=91))
                 case ["leave"]:
@@ -89,6 +95,7 @@ def holdings(user):
 @example([("publish", [{"title": "Figures", "content_html": TABLE}])])
 @example([("teach", "phrase:" + "a" * 292, "pin")])
 @example([("record", 3, "saved"), ("publish", [{"title": "Cut", "content_html": "Pay"}]), ("purge",)])
+@example([("visit",), ("reopen",)])
 @example([("record", 2, "read"), ("leave",), ("take_back", 2, "read")])
 def test_an_export_restores_as_the_same_export(db, steps):
     with transaction.atomic():

@@ -1,3 +1,4 @@
+import io
 import math
 
 import pytest
@@ -7,8 +8,10 @@ from reader.articles import events
 from reader.articles.visits import note_shown
 from reader.ingest.retention import purge
 from reader.ingest.stories import group_stories
-from reader.models import User
+from reader.models import Feed, User
 from reader.models.visits import Showing, Visit
+from reader.portability.export import records
+from reader.portability.restore import restore
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.teaching import adjust, teach
 from reader.subscriptions.following import subscribe
@@ -105,6 +108,22 @@ def test_passes_go_with_their_articles_but_the_last_visit_stays(still_clock, use
     purge(timezone.now())
     assert Showing.objects.count() == 3
     Showing.objects.first().article.feed.articles.update(unlisted_at=timezone.now())
+    Feed.objects.update(downloaded_at=None)
     still_clock(days=200)
     purge(timezone.now())
     assert not Showing.objects.exists() and Visit.objects.count() == 1
+
+
+def test_passes_and_preferences_move_with_an_export(still_clock, user, letter):
+    User.objects.update(edition_size=40, layout="list")
+    still_clock(minutes=1)
+    note_shown(user, [letter])
+    still_clock(days=1)
+    follow(user, "late", ["Just in"])
+    user.refresh_from_db()
+    restore(bob := User.objects.create_user("bob"), io.BytesIO(b"".join(records(user))))
+    assert [card.score for card in shelf(bob).values()] == pytest.approx(
+        [c.score for c in shelf(user).values()]
+    )
+    assert (bob.edition_size, bob.layout) == (40, "list")
+    assert edition(bob).new.sum() == edition(user).new.sum() == 1

@@ -16,14 +16,13 @@ from tests.site import Site
 
 NETWORKING = (
     *("socket", "ssl", "http.client", "urllib.request", "urllib3", "requests", "requests_hardened", "httpx"),
-    *("aiohttp", "asyncio", "ftplib", "smtplib", "huggingface_hub", "trafilatura"),
+    *("aiohttp", "asyncio", "ftplib", "smtplib", "huggingface_hub"),
     "feedparser",  # which fetches any text that looks like an address
 )
 ALLOWED = {
     "fetch/guard.py": {"socket"},
     "fetch/client.py": {"socket", "ssl", "http.client", "urllib3", "urllib.request"},
     "fetch/proxy.py": {"socket"},  # called by the guard
-    "parse/extract.py": {"trafilatura"},  # given bytes
     "parse/rss.py": {"feedparser"},  # given a stream
     "similarity/model.py": {"huggingface_hub"},  # the model that the operator names
 }
@@ -84,7 +83,7 @@ def test_a_server_outside_the_allowed_networks_hears_nothing(act, bob, site, set
     [
         ("/a", "image/png, text/html", "image/png"),
         ("/a", "IMAGE/SVG+XML; charset=utf-8", "image/svg+xml"),
-        ("/a.png", "application/octet-stream", "image/png"),
+        ("/a.png", "application/octet-stream", None),
         ("/a.html", "application/octet-stream", None),
         ("/a.png", "text/html; x=image/png", None),
         ("/a.png", "text/javascript", None),

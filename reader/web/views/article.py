@@ -12,7 +12,7 @@ from reader.runtime.worker import wake
 from reader.tasks import fetch_full_texts
 from reader.web.notices import done
 from reader.web.reading import Reading
-from reader.web.request import Request, ids, text
+from reader.web.request import Request, ids, number, own_path, packed, text
 
 
 def visible(request: Request, pk: int) -> Article:
@@ -41,7 +41,12 @@ def read(request: Request, pk: int) -> HttpResponse:
         "comments": article.comments,
         "played": {each.file: each for each in request.user.playbacks.filter(article=pk)},
         "fetching": fetching,
-        "around": around,
+        # Of the list that it was opened from: its articles, the place of the first, and its next page.
+        "list": {
+            "in": packed(around),
+            "first": number(request.GET, "first"),
+            "then": own_path(request.GET, "then"),
+        },
         "previous": around[at - 1] if at else None,
         "following": around[at + 1] if at is not None and at + 1 < len(around) else None,
     }

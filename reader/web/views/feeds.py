@@ -62,12 +62,11 @@ def one(request: Request, pk: int) -> HttpResponse:
         context = {"subscription": subscription, "folders": folders_of(request.user)}
         return render(request, "feed.html", context | {"due": _due(request).filter(feed=pk).count()})
     url = _new_address(subscription.feed, text(request.POST, "address"))
-    if url:
-        subscription = change_address(subscription, url)
-    names = {name: text(request.POST, name) for name in ("title", "folder")}
+    names = {name: text(request.POST, name) for name in ("title", "folder", "selector")}
     following.edit(subscription, **names, **{name: name in request.POST for name in ("paused", "full_text")})
     if not url:
         return done(request, "Saved.")
+    subscription = change_address(subscription, url)
     wake(refresh_due)
     message = f"Saved. Its address is now {without_credentials(url)}"
     return done(request, message, to=f"/feeds/{subscription.feed_id}/")
