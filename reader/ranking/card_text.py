@@ -26,15 +26,17 @@ class Part(NamedTuple):
 
 
 def reasons(card: Card) -> list[Term]:
-    """The causes that the listwise explainer chose."""
-    causes = {cause["key"]: cause for cause in card.why["causes"]}
+    """The causes that the listwise explainer chose. For an article off the shelf, the largest."""
+    causes = {cause["key"]: cause for cause in card.why["causes"] if cause["key"] and cause["value"] > 0}
+    if not card.why["listwise"]:
+        return list(causes.values())[:3]
     return [causes[reason["key"]] | reason for reason in card.why["listwise"]["reasons"]]
 
 
 def parts(card: Card) -> list[Part]:
     """The card's one sentence, such as: You saved 3 articles about Space and 2 from Slashdot."""
     said = [Part(_heuristic(card))] if _heuristic(card) else _account(card)
-    if not _heuristic(card) and card.why["listwise"]["explainer"] == ReasonKind.QLISTEN:
+    if not _heuristic(card) and (card.why["listwise"] or {}).get("explainer") == ReasonKind.QLISTEN:
         said.append(Part(f" {ESTIMATED}"))
     # A sync client or a terminal shows no notice, so the first card also tells of an experiment.
     return [*said, Part(f" {ON_TRIAL}")] if card.rank == 1 and "experiment" in card.why else said

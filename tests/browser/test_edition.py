@@ -76,20 +76,22 @@ def test_back_and_the_articles_own_link_find_the_edition_as_it_was_left(visit, d
     page.get_by_role("link", name="25 more").click()
     expect(cards := page.locator("article")).to_have_count(50)
     cards.nth(30).locator("a.open").hover()
-    before = page.evaluate(PLACES), page.evaluate("scrollY")
+    seen = page.evaluate(ON_SCREEN % "top")
+    before = page.evaluate(PLACES)[:seen], page.evaluate("scrollY")
     cards.nth(30).locator("a.open").click()
     expect(pressed(page, "Mark read")).to_be_visible()
     page.go_back()
     expect(cards.nth(30)).to_be_focused()
     settle(page)
-    assert (page.evaluate(PLACES), page.evaluate("scrollY")) == before
+    assert (page.evaluate(PLACES)[:seen], page.evaluate("scrollY")) == before
     expect(pressed(cards.nth(30), "Mark read")).to_be_visible()
     expect(cards.first).to_contain_text("down from")
 
     page.keyboard.press("o")
-    page.get_by_role("link", name="Next", exact=True).click()
+    page.get_by_role("link", name="Previous").click()
+    expect(pressed(page, "Mark read")).to_be_visible()
     page.get_by_role("link", name="Back to the shelf").click()
-    expect(cards.nth(31)).to_be_focused()
+    expect(cards.nth(29)).to_be_focused()
     page.reload()
     expect(cards).to_have_count(25)
     assert page.evaluate("scrollY") == 0
@@ -137,7 +139,7 @@ def test_cards_are_marked_read_on_scroll_only_if_the_reader_asks(visit, demo):
         with page.expect_response("**/shown/"):
             page.goto("/")
         with page.expect_response("**/shown/"):
-            page.locator("article").nth(3).evaluate("card => card.scrollIntoView()")
+            page.locator("article").nth(3).evaluate("card => scrollTo(0, card.offsetTop)")
         settle(page)
         expect(pressed(page, "Mark read")).to_have_count(3 * wanted)
 

@@ -71,7 +71,7 @@ def test_the_rename_box_stays_open_with_its_own_folder(visit, demo):
     redraw(page)
     page.keyboard.type("me")
     assert [box.input_value() for box in boxes.all()] == [names[0], "Half a name", *names[2:]]
-    expect(page.locator("details[open]")).to_have_count(1)
+    expect(page.locator("main details[open]")).to_have_count(1)
 
 
 def test_sending_one_form_empties_only_that_form(visit, demo):
