@@ -53,16 +53,24 @@ def presses(client: Client, cards: list[dict]) -> Iterator[Timing]:
         list({t["key"]: 0 for card in cards for t in card["why"]["terms"] if t["key"][:3] == "kw:"}) * 9
     )
     unread = (card["id"] for card in cards[10:])
+    edition = client.edition()
+    shown = "-".join(edition)
+
+    def less() -> None:
+        client.press_on(edition, "/teach/", key=next(keys), action="less")
 
     def save() -> None:
-        client.press("/mark/", mark=f"{next(unread)} saved on")
+        client.press("/mark/", mark=f"{next(unread)} saved on", shown=shown)
 
     def pause() -> None:
         time.sleep(0.7)  # a quick reader
 
-    yield timed("less like this", lambda: client.press("/teach/", key=next(keys), action="less"), pause)
-    yield timed("less, with no pause", lambda: client.press("/teach/", key=next(keys), action="less"))
+    yield timed("less like this", less, pause)
+    yield timed("less, with no pause", less)
     yield timed("save", save, pause)
+    yield timed("25 more", lambda: client.press("/further/", shown=shown, size=25))
+    yield timed("cards on screen", lambda: client.press("/shown/", ids=shown))
+    yield timed("marks, after Back", lambda: client.press("/marks/", shown=shown))
     yield timed("/, soon after a save", lambda: client.request("/"), lambda: (save(), pause()))
     yield timed("/, at once after a save", lambda: client.request("/"), lambda: (pause(), save()))
 

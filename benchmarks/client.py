@@ -54,3 +54,12 @@ class Client:
         return self.request(
             path, form, **{"X-CSRFToken": self.cookies["csrftoken"].value, "HX-Request": "true"}
         )
+
+    def edition(self) -> list[str]:
+        """The ids of the front page's cards, as the page's script sends them."""
+        return re.search(r'name="ids" value="([^"]+)', self.request("/"))[1].split("-")
+
+    def press_on(self, edition: list[str], path: str, **form: object) -> None:
+        """A press on the first screen, until the cards below it are drawn anew."""
+        self.press(path, shown="-".join(edition), **form)
+        self.press("/further/", shown="-".join(edition[:7]), size=len(edition) - 7)

@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from statistics import median
 
@@ -90,9 +91,8 @@ def race_whyshelf(server: FeedServer, newsroom: Newsroom) -> Timings:
             # No article has such an id, so this is the front page under an address that was never kept.
             timings["Front page, drawn afresh"] = time_page(client, lambda: f"/?seen=zzzzzz{next(numbers)}")
             timings["Search"] = time_page(client, lambda: f"/search/?q={SEARCH_WORD}")
-            clicks = [
-                seconds(lambda key=key: client.press("/teach/", key=key, action="less")) for key in keys
-            ]
+            press = partial(client.press_on, client.edition(), "/teach/", action="less")
+            clicks = [seconds(partial(press, key=key)) for key in keys]
         return timings | {"Less like this": median(clicks)}
 
 
