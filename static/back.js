@@ -1,5 +1,6 @@
 // Back finds a list as it was left, with the focus on the same card, whatever the browser has kept of it.
 
+import { openBeside } from "./opening.js";
 import { emit, find, here, on, redraw } from "./page.js";
 import { catchUp, showView } from "./presses.js";
 
@@ -15,6 +16,7 @@ function keep() {
   if (!find("#cards") || !history.state?.list) return;
   const { layout, open_beside } = find("#view");
   const list = { name: history.state.list, path: here(), y: scrollY, focused, view: [layout.value, open_beside.checked] };
+  list.beside = find("#beside article") && find(".card[aria-current]")?.id;
   list.parts = PARTS.map((part) => find(part)?.outerHTML);
   const lists = [list, ...kept().filter((each) => each.name !== list.name)].slice(0, LISTS_KEPT);
   for (; lists.length; lists.pop()) {
@@ -31,6 +33,7 @@ function restore(list, card = list.focused) {
   htmx.process(document.body);
   scrollTo(0, list.y);
   refocus(card);
+  if (list.beside) openBeside(document.getElementById(list.beside));
   emit("drawn");
 }
 
@@ -58,6 +61,14 @@ else if (find("#cards") && linked) {
 } else if (arrival === "back_forward" && find("#mark")) history.state?.swapped ? redraw() : catchUp();
 name();
 on("drawn", name);
+
+// A mute is confirmed on a page of its own, which then draws the list again.
+on("drawn", ({ detail }) => {
+  const list = detail?.from === "/mute/" && find("#cards") && kept().find((each) => each.path === here());
+  if (!list) return;
+  scrollTo(0, list.y);
+  document.getElementById(list.focused)?.focus();
+});
 addEventListener("hashchange", name); // a footnote of the article beside it
 
 // An article's link to its list leads to that list as it was left, even after several articles.

@@ -10,18 +10,23 @@ const edition = () => find("#cards[data-size]");
 // Every card down to the last that has been on screen, as those that were jumped over must not move either.
 function fixed() {
   const reached = (each) => "reached" in each.dataset || each.getBoundingClientRect().top < innerHeight;
-  if (!find("#end") || reached(find("#end"))) return { staying: cards(), toTheEnd: true };
+  if (cards().length && (!find("#end") || reached(find("#end")))) return { staying: cards(), toTheEnd: true };
   return { staying: cards().slice(0, cards().findLastIndex(reached) + 1) };
 }
 
+let asks = 0;
 async function further(adding) {
   if (!edition() || !find("#end")) return;
   const { staying, toTheEnd } = adding ? { staying: cards() } : fixed();
   const wanted = adding ? staying.length + Number(edition().dataset.size) : Number(edition().dataset.wanted);
   const values = withForm({ shown: packed(staying), size: toTheEnd ? 0 : Math.max(wanted - staying.length, 0) });
-  const [list, answer] = [edition(), document.createElement("div")];
-  await htmx.ajax("POST", "/further/", { source: "#state", values, target: answer, swap: "innerHTML" });
-  if (list !== edition() || !answer.querySelector("#further")) return;
+  const [ask, list, answer] = [++asks, edition(), document.createElement("div")];
+  // A re-rank holds up no press. Like a poll, it fails in silence, and the next press asks again.
+  const source = adding ? find("#state") : document.body.appendChild(document.createElement("span"));
+  source.toggleAttribute("data-poll", !adding);
+  await htmx.ajax("POST", "/further/", { source, values, target: answer, swap: "innerHTML" }).catch(() => {});
+  if (!adding) source.remove();
+  if (ask !== asks || list !== edition() || !answer.querySelector("#further")) return;
   const now = fixed();
   if (!adding && (now.staying.length > staying.length || now.toTheEnd !== toTheEnd)) return further(false);
   const added = [...answer.querySelector("#further").children];
@@ -35,6 +40,7 @@ async function further(adding) {
     fresh.querySelector(".left").style.minHeight = `${end.querySelector(".left").offsetHeight}px`;
     fresh.style.minHeight = `${end.offsetHeight}px`;
   }
+  find("#line").replaceChildren(...answer.querySelector("#new-line").childNodes);
   const hadFocus = end.contains(document.activeElement);
   end.replaceWith(fresh);
   scrollTo(0, y); // the browser would follow the end of the edition down
@@ -44,12 +50,8 @@ async function further(adding) {
   emit("drawn");
 }
 
-let due = false;
-on("answered", ({ detail }) => {
-  if (due || detail.layout || (detail.ids && "quiet" in detail)) return;
-  due = true;
-  inTurn(() => ((due = false), further(false)));
-});
+export let reranked = Promise.resolve();
+on("answered", ({ detail }) => detail.layout || (reranked = further(false)));
 
 on("click", (event) => {
   if (!edition() || !event.target.closest('#end a[rel="next"]') || event.defaultPrevented) return;

@@ -23,7 +23,8 @@ const FAILURES = {
   413: "That is too large to send.",
 };
 const onFailure = (name, say) => on(name, (event) => event.target.matches("[data-poll]") || say(event)); // a poll tries again
-onFailure("htmx:sendError", () => notify("Whyshelf cannot be reached. Check your connection, then try again.", "failed"));
+for (const name of ["htmx:sendError", "htmx:timeout"])
+  onFailure(name, () => notify("Whyshelf cannot be reached. Check your connection, then try again.", "failed"));
 onFailure("htmx:responseError", ({ detail }) =>
   notify(FAILURES[detail.xhr.status] ?? "The server could not do that. Try again shortly; its log has the details.", "failed"),
 );
@@ -63,7 +64,8 @@ on("htmx:beforeSwap", ({ detail }) => {
 });
 on("htmx:afterSettle", ({ target, detail }) => {
   if (target.id !== "main") return;
-  const moved = new URL(target.dataset.path, location).pathname !== location.pathname;
+  const from = location.pathname;
+  const moved = new URL(target.dataset.path, location).pathname !== from;
   const state = moved ? { signIn: history.state?.signIn } : history.state;
   history[moved ? "pushState" : "replaceState"]({ ...state, swapped: true }, "", target.dataset.path);
   markPlace();
@@ -74,7 +76,7 @@ on("htmx:afterSettle", ({ target, detail }) => {
     target.querySelector("[autofocus]")?.scrollIntoView({ block: "nearest" });
     if (document.activeElement === document.body) target.focus({ preventScroll: true });
   }
-  emit("drawn");
+  emit("drawn", { from });
 });
 on("redraw", redraw);
 

@@ -55,7 +55,9 @@ function renamePresses() {
 on("answered", renamePresses);
 renamePresses(); // Back may have brought the page out of the browser's cache
 
-on("submit", (event) => {
+// A second press goes on from what the first has asked for, even before the answer has come.
+const unanswered = new Map();
+on("submit", async (event) => {
   const { target: form, submitter } = event;
   if (!form.matches("[data-in-place]")) return;
   event.preventDefault();
@@ -63,13 +65,24 @@ on("submit", (event) => {
   if (card) card.dataset.pressed = "";
   submitter?.closest(".actions .menu")?.removeAttribute("open");
   // The pressed button may be about to go, and would take the reader's place in the list with it.
-  if (card && submitter === document.activeElement && !submitter.matches(".actions > .saved, .actions > .read")) card.focus({ preventScroll: true });
+  const stays = submitter?.matches(".actions > .saved, .actions > .read");
+  if (card && submitter === document.activeElement && !stays) card.focus({ preventScroll: true });
   const values = { ...Object.fromEntries(new FormData(form, submitter)), place: card?.dataset.place ?? 0 };
-  send(submitter?.getAttribute("formaction") ?? form.getAttribute("action"), values);
+  const earlier = unanswered.get(submitter);
+  if (earlier?.undo) return;
+  if (earlier?.mark) values.mark = earlier.mark.replace(/\w+$/, (wanted) => (wanted === "on" ? "off" : "on"));
+  if (submitter) unanswered.set(Object.assign(submitter, { ariaBusy: "true" }), values);
+  await send(submitter?.getAttribute("formaction") ?? form.getAttribute("action"), values);
+  if (unanswered.get(submitter) === values && unanswered.delete(submitter)) submitter.ariaBusy = null;
 });
 
+// The Undo of a bulk mark outlasts its page, so the key takes it only where the reader can see it.
+function canUndo(button) {
+  const { top, bottom } = button.getBoundingClientRect();
+  return !unanswered.has(button) && (!button.closest("#bulk") || (bottom > 0 && top < innerHeight));
+}
 export const undo = () =>
-  inTurn(() => all('button[name="undo"]').sort((a, b) => b.dataset.at - a.dataset.at)[0]?.click());
+  inTurn(() => all('button[name="undo"]').filter(canUndo).sort((a, b) => b.dataset.at - a.dataset.at)[0]?.click());
 
 on("copied", () => inTurn(() => find("#notice p")?.append("The link is copied.")));
 

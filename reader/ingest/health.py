@@ -6,7 +6,8 @@ from typing import NamedTuple
 from django.db import connection
 from django.utils import timezone
 
-from reader.models import User
+from reader.articles.query import Scope
+from reader.models import Subscription, User
 
 LATE = timedelta(minutes=10)
 
@@ -40,3 +41,11 @@ def condition(user: User | None = None) -> Condition:
             [*times, user.pk] if user else times,
         )
         return Condition(*cursor.fetchone())
+
+
+def failing_in(user: User, scope: Scope) -> list[Subscription]:
+    """For the list of one feed or folder, which would otherwise seem merely quiet."""
+    if not (scope.feed or scope.folder):
+        return []
+    failing = user.subscriptions.filter(paused=False).exclude(feed__error="").select_related("feed")
+    return list(failing.filter(feed=scope.feed) if scope.feed else failing.filter(folder=scope.folder))

@@ -23,6 +23,7 @@ class Part(NamedTuple):
 
     text: str
     key: str = ""
+    second: bool = False  # of the second reason, which a narrow card leaves out of a long sentence
 
 
 def reasons(card: Card) -> list[Term]:
@@ -40,6 +41,11 @@ def parts(card: Card) -> list[Part]:
         said.append(Part(f" {ESTIMATED}"))
     # A sync client or a terminal shows no notice, so the first card also tells of an experiment.
     return [*said, Part(f" {ON_TRIAL}")] if card.rank == 1 and "experiment" in card.why else said
+
+
+def is_long(said: list[Part]) -> bool:
+    """Whether it may take more than two lines of a phone, where a name is cut to about 24 letters."""
+    return sum(min(len(part.text), 24) + 5 if part.key else len(part.text) for part in said) > 100
 
 
 def headline(card: Card) -> str:
@@ -78,7 +84,7 @@ def _account(card: Card) -> list[Part]:
             before = f" and {again[2]} {before[again.end() :]}"
         else:
             before = f", and {before}"
-        said += [Part(before), Part(name, later[0]["key"]), Part(after)]
+        said += [Part(before, "", True), Part(name, later[0]["key"], True), Part(after, "", True)]
     return [part for part in [*said, Part(".")] if part.text]
 
 

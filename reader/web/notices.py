@@ -50,7 +50,7 @@ def done(
 def done_in_bulk(request: Request, message: str, undo: dict[str, Any]) -> HttpResponse:
     """Its Undo has a place of its own, where it outlasts later presses and other pages."""
     request.session["bulk"] = notice(request, message, undo)
-    return done(request)
+    return done(request, to=f"{origin(request)}#bulk")
 
 
 def last_bulk_mark(request: Request) -> Notice | None:

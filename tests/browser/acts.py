@@ -34,7 +34,9 @@ def settle(page):
     page.wait_for_load_state()
     page.evaluate("""async () => {
         const { inTurn } = await import("/static/presses.js");
-        for (let turn = 0; turn < 3; turn++) await inTurn(() => new Promise(requestAnimationFrame));
+        for (let turn = 0; turn < 2; turn++) await inTurn(() => {});
+        await (await import("/static/edition.js")).reranked;
+        await new Promise(requestAnimationFrame);
     }""")
 
 

@@ -216,3 +216,51 @@ def test_a_tap_on_a_reasons_button_never_lands_on_another(visit, demo):
         return at(-7) !== button || at(7) !== button;
     }).map(button => button.value)""")
     assert wrong == [] and page.locator(".chip ~ .chip").count() > 5
+
+
+def test_quick_second_presses_and_a_stalled_or_failed_re_rank(visit, demo):
+    page, held = visit(demo, **DESK), []
+    page.route("**/further/", lambda route: held.append(route))
+    page.keyboard.type("jssjsjmzz")
+    expect(page.get_by_role("status")).to_have_text("Undone.")
+    assert [each.get_attribute("aria-pressed") for each in page.locator(".saved").all()[:2]] == [
+        "false",
+        "true",
+    ]
+    page.keyboard.press("l")
+    expect(page.get_by_role("status")).to_contain_text("Liked")
+    page.unroute("**/further/")
+    page.route("**/further/", lambda route: route.fulfill(status=500))
+    page.keyboard.press("s")
+    settle(page)
+    expect(page.get_by_role("status")).to_contain_text("Saved")
+
+
+def test_z_leaves_a_bulk_mark_that_is_out_of_sight_and_the_count_at_the_top_follows(visit, demo):
+    page = visit(demo, **DESK)
+    page.get_by_role("button", name="Mark these read").click()
+    expect(page.locator("#bulk")).to_contain_text("Marked")
+    page.get_by_role("button", name="Mark the rest read").click()
+    expect(page.locator("#line")).to_contain_text("0 unread")
+    page.reload()
+    page.locator("#bulk").get_by_role("button", name="Undo").click()
+    expect(page.locator("article")).to_have_count(25)
+    page.get_by_role("button", name="Mark the rest read").click()
+    expect(page.locator("#bulk")).to_contain_text("Marked")
+    page.reload()
+    page.keyboard.type("jmzz")
+    expect(page.get_by_role("status")).to_have_text("Undone.")
+    settle(page)
+    expect(page.locator("#bulk")).to_contain_text("Marked")
+
+
+def test_a_mute_comes_back_to_the_same_place(visit, demo):
+    page = visit(demo, **DESK)
+    page.keyboard.type("j" * 12 + "w")
+    page.get_by_role("button", name="Mute…").first.hover()
+    seen, y = page.evaluate(PLACES)[:12], page.evaluate("scrollY")
+    page.get_by_role("button", name="Mute…").first.click()
+    page.get_by_role("button", name="Mute", exact=True).click()
+    expect(page.locator("article").nth(11)).to_be_focused()
+    assert [name for name, *_ in page.evaluate(PLACES)[:12]] == [name for name, *_ in seen]
+    assert page.evaluate("scrollY") == pytest.approx(y, abs=150) and y > 300

@@ -254,3 +254,13 @@ def test_a_feeds_new_name_reaches_the_shelf(user, signed_in):
         ingest(feed, rss({"guid": "1", "title": "Tides"}, title=name))
         bring_up_to_date(user)
         assert name in signed_in.get("/").text
+
+
+def test_the_lists_of_a_dead_feed_say_that_it_is_dead(user, signed_in, feeds, site):
+    Feed.objects.update(next_fetch_at=None)
+    feed = subscribe(user, site.publish("/gone", status=404), folder="Sea").feed
+    refresh()
+    for path in "/", "/latest/":
+        assert "There is nothing at this address" in signed_in.get(path, {"feed": feed.pk}).text
+        assert "cannot be read" in signed_in.get(path, {"folder": "Sea"}).text
+        assert "cannot be read" not in signed_in.get(path, {"folder": "Trees"}).text

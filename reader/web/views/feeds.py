@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -63,10 +64,13 @@ def one(request: Request, pk: int) -> HttpResponse:
         return render(request, "feed.html", context | {"due": _due(request).filter(feed=pk).count()})
     url = _new_address(subscription.feed, text(request.POST, "address"))
     names = {name: text(request.POST, name) for name in ("title", "folder", "selector")}
-    following.edit(subscription, **names, **{name: name in request.POST for name in ("paused", "full_text")})
+    ticks = {name: name in request.POST for name in ("paused", "full_text")}
+    with transaction.atomic():  # so that a refusal of either changes nothing
+        if url:
+            subscription = change_address(subscription, url)
+        following.edit(subscription, **names, **ticks)
     if not url:
         return done(request, "Saved.")
-    subscription = change_address(subscription, url)
     wake(refresh_due)
     message = f"Saved. Its address is now {without_credentials(url)}"
     return done(request, message, to=f"/feeds/{subscription.feed_id}/")

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_safe
 from reader.articles.previews import previews_of
 from reader.articles.query import Scope, page_of_events
 from reader.articles.search import search
+from reader.ingest.health import failing_in
 from reader.kinds import EVENTS
 from reader.ranking.cache import holdings_of
 from reader.ranking.shelf import CurrentShelf
@@ -44,6 +45,7 @@ def latest(request: Request) -> HttpResponse:
     context = {
         "articles": previews_of(request.user, shown),
         "current": current,
+        "failing": failing_in(request.user, scope),
         "feeds": snapshot.feeds,
         "older": after and address("/latest/", **scope._asdict(), all=int(everything), after=after),
         "scope": scope,

@@ -141,7 +141,9 @@ def undo(request: Request) -> HttpResponse:
         action = signer(request).unsign_object(token)
     except BadSignature:
         action = None
+    said = "Undone."
     if (bulk := last_bulk_mark(request)) and bulk.undo == token:
+        said = f"Undone: {bulk.message[0].lower()}{bulk.message[1:]}"
         del request.session["bulk"]
     match action:
         case {"changes": changes}:
@@ -155,4 +157,4 @@ def undo(request: Request) -> HttpResponse:
             undone = events.put_back(request.user, at)
         case _:
             raise Refusal("That can no longer be undone.")
-    return done(request, "Undone." if undone else "That has been changed since, so it is left as it is now.")
+    return done(request, said if undone else "That has been changed since, so it is left as it is now.")

@@ -11,7 +11,7 @@ from reader.articles.previews import previews_of
 from reader.articles.query import EVERYTHING
 from reader.articles.visits import note_shown
 from reader.errors import Refusal
-from reader.ingest.health import condition
+from reader.ingest.health import condition, failing_in
 from reader.ranking.edition import Edition
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.subjects import is_new, on_offer
@@ -40,7 +40,8 @@ def shelf(request: Request) -> HttpResponse:
     drawn = kept(current, (page, feeds.unfetched), lambda: _draw(current, page, feeds.unfetched))
     context = {"current": current, "here": page._replace(shown=[]).path}
     if drawn:
-        response = render(request, "shelf.html", context | drawn._asdict() | {"feeds": feeds})
+        context |= {"feeds": feeds, "failing": failing_in(request.user, page.scope)}
+        response = render(request, "shelf.html", context | drawn._asdict())
     else:
         response = render(request, "add_feed.html", context | {"starters": STARTERS, "first": True})
     if not current.stored:
