@@ -38,6 +38,8 @@ NAMESPACES = '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3
 TITLE = re.compile(r"\s*<title[^>]*+>([^<]*)", re.I)
 PIXELS = re.compile(r"([0-9]{1,5}(?:\.[0-9]*)?)(?:px)?")
 LARGEST_ICON = 32
+ICON_GRID = re.compile(r"0 0 (16|20|24|32) \1")
+ICON_CLASS = re.compile(r"(?<![a-z])icon|Icon|\bfa-")
 
 
 def _attribute(tag: str, name: str, value: str) -> str | None:
@@ -84,7 +86,7 @@ def drawn(svg: str) -> dict[str, str] | None:
     clean = CLEANER.clean(svg)
     if not SHAPE.search(clean):
         return None
-    file = clean.replace("<svg", NAMESPACES, 1).replace("&nbsp;", "\xa0").replace("<br>", "<br/>")
+    file = re.sub("<br[^>]*+>", "<br/>", clean.replace("<svg", NAMESPACES, 1).replace("&nbsp;", "\xa0"))
     title = TITLE.match(svg, root.end())
     alt = given.get("aria-label") or (unescape(title[1]) if title else "")
     return {"src": _address("image/svg+xml", file.encode()), "alt": alt}
@@ -102,11 +104,12 @@ def _is_blank(kind: str, file: bytes) -> bool:
 
 
 def _is_icon(given: dict[str, str], svg: str) -> bool:
-    if given.get("aria-hidden") == "true" or re.search(r"icon|\bfa-", given.get("class", ""), re.I):
+    if given.get("aria-hidden") == "true" or ICON_CLASS.search(given.get("class", "")):
         return True
     sides = [given[side] for side in ("width", "height") if side in given]
     if sides and all(map(PIXELS.fullmatch, sides)):
         return max(float(side.removesuffix("px")) for side in sides) <= LARGEST_ICON
-    # A style sheet gave it its size. One path without a name is a symbol, which would fill the page here.
+    # A style sheet gave it its size. A symbol without a name would fill the page here.
     named = "aria-label" in given or "ex" in given.get("height", "")  # MathJax measures formulas in ex
-    return not named and SHAPE.findall(svg) == ["<path "]
+    is_glyph = SHAPE.findall(svg) == ["<path "] and "stroke" not in svg  # a stroked path may be a graph
+    return not named and (is_glyph or bool(ICON_GRID.fullmatch(given.get("viewbox", ""))))

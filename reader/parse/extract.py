@@ -26,7 +26,11 @@ from reader.text.plain import LONGEST_NAME, printable
 
 Element = Any  # lxml's
 
-NEVER_SHOWN = ("script", "style", "template", "button", "select", "textarea", "dialog")
+NEVER_SHOWN = (
+    "//*[self::head or self::template or self::select or self::textarea or self::dialog"
+    " or self::script[not(starts-with(@type, 'math/tex'))] or self::style[not(ancestor::svg)]"
+    " or self::button[not(.//img)] or self::noscript[not(.//img or .//iframe)][string-length() < 500]]"
+)
 WHOLE = {"p", "pre", "code", "math", "figure", "audio", "video"}
 PARTS = {*WHOLE - {"p"}, "blockquote", "br", "figcaption", "hr", "img", "table", "h2", "h3", "h4", "h5", "h6"}
 LISTS = {"dl", "ol", "p", "ul"}
@@ -36,7 +40,7 @@ BESIDE = re.compile(
     r"|share|sharing|sidebar|signup|social|sponsored|subscribe)(?![a-z])",
     re.I,
 )
-LONG = 80  # characters of a paragraph that is surely prose
+LONG = 80  # bytes of a paragraph that is surely prose; Chinese needs fewer characters, of three bytes each
 
 
 def extract(body: bytes, content_type: str, url: str, title: str = "", selector: str = "") -> str:
@@ -94,17 +98,18 @@ def _selected(page: Element, selector: str) -> list[Element]:
 
 
 def _found(page: Element, base: str, url: str) -> Element:
-    lxml.etree.strip_elements(page, "head", *NEVER_SHOWN, with_tail=False)
-    for form in page.xpath("//form[string-length() * 2 > string-length(//body)]"):
+    _drop(page, page.xpath(NEVER_SHOWN))
+    lxml.etree.strip_tags(page, "button")  # those that enlarge a picture
+    for form in page.xpath("//form[string-length() * 2 > $whole]", whole=_length(page)):
         form.tag = "div"  # some sites wrap the whole page in one
-    for notice in page.xpath("//noscript[not(.//img or .//iframe)][string-length() < 500]"):
-        notice.drop_tree()
-    for twin in page.xpath("//noscript[.//img/@src = preceding-sibling::*[1]/descendant-or-self::img/@src]"):
-        twin.drop_tree()
+    twins = "//noscript[.//img/@src = preceding-sibling::*[1]/descendant-or-self::img/@src]"
+    _drop(page, page.xpath(twins))
     source = mark_hidden(unscripted(lxml.html.tostring(page, encoding="unicode"), base), TAGS)
     page = _parsed(source)
-    for hidden in page.xpath("//body//*[@hidden != 'until-found']"):
-        hidden.drop_tree()
+    lxml.etree.strip_elements(page, "script", "style", with_tail=False)
+    for body in page.xpath("//*[@hidden][.//p][string-length() > $most]", most=_length(page) * 0.8):
+        _reveal(body)
+    _drop(page, page.xpath("//body//*[@hidden != 'until-found']"))
     kept = _chosen(page)
     beside = _beside(page, kept)
     for part in [*_dropped_parts(page, kept, beside), *_gallery(page, kept)]:
@@ -116,16 +121,44 @@ def _found(page: Element, base: str, url: str) -> Element:
     return page
 
 
+def _length(element: Element) -> int:
+    return len(element.text_content())
+
+
+def _drop(page: Element, elements: list[Element]) -> None:
+    """All at once, as `drop_tree` copies the text around an element each time."""
+    for element in elements:
+        element.tag = "dropped"
+    lxml.etree.strip_elements(page, "dropped", with_tail=False)
+
+
+def _names(element: Element) -> dict[str, str]:
+    """Those that may say what an element is for. A chapter's id, such as "related-work", does not."""
+    names = {name: printable(element.get(name)) for name in ("class", "id", "itemprop") if element.get(name)}
+    if _is_chapter(element) and any(map(_is_chapter, (element.getprevious(), element.getparent()))):
+        del names["id"]
+    return names
+
+
+def _is_chapter(element: Element | None) -> bool:
+    """Sphinx and Pandoc name each section after its heading."""
+    if element is None or not (name := _letters(element.get("id", ""))):
+        return False
+    headings = (child for child in islice(element, 3) if child.tag in ("h1", "h2", "h3", "h4"))
+    return any(_letters(heading.text_content()).endswith(name) for heading in headings)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text).casefold()
+
+
 def _chosen(page: Element) -> set[Element]:
     from readability import Document  # here, as only child processes need it
 
     elements, copy = list(page.iter()), deepcopy(page)
     for number, element in enumerate(copy.iter()):
-        names = {
-            name: printable(element.get(name)) for name in ("class", "id", "itemprop") if element.get(name)
-        }
         element.attrib.clear()
-        element.attrib.update(names | {"data-n": str(number)})
+        element.attrib.update(_names(elements[number]) | {"data-n": str(number)})
     summary = Document(copy).summary(html_partial=True, keep_all_images=True)
     return {elements[int(number)] for number in _parsed(f"<p>{summary}").xpath("//@data-n")}
 
@@ -139,7 +172,7 @@ def _beside(page: Element, kept: set[Element]) -> set[Element]:
         held[element.getparent()] += held[element]
     beside = set()
     for element in page.iter():
-        names = f"{element.get('class', '')} {element.get('id', '')}"
+        names = " ".join(value for name, value in _names(element).items() if name != "itemprop")
         named = element.tag in ("aside", "nav", "footer", "form") or (
             element.tag in BOXES and BESIDE.search(names) and not element.xpath("ancestor::pre")
         )
@@ -168,8 +201,15 @@ def _dropped_parts(page: Element, kept: set[Element], beside: set[Element]) -> I
             wrappers = islice(element.iterancestors(), 3 if element.tag in WHOLE else 1)
             wanted = leads or (is_part and not kept.isdisjoint(wrappers))
             wanted = wanted or (element.getparent() in homes and _is_prose(element))
+            wanted = wanted or (element.tag in LISTS and _is_under_heading(element, kept, homes))
         if wanted:
             yield element
+
+
+def _is_under_heading(element: Element, kept: set[Element], homes: set[Element]) -> bool:
+    """Such as a closing list of sources, which has too many links to be chosen."""
+    above = element.getprevious()
+    return element.getparent() in homes and above in kept and above.tag in ("h2", "h3", "h4")
 
 
 def _is_text(element: Element) -> bool:
@@ -177,7 +217,9 @@ def _is_text(element: Element) -> bool:
 
 
 def _is_prose(element: Element) -> bool:
-    return element.tag in ("p", "div", "td", "li") and len("".join(element.xpath("text()")).strip()) > LONG
+    if element.tag not in ("p", "div", "td", "li"):
+        return False
+    return len("".join(element.xpath("text()")).strip().encode()) > LONG
 
 
 def _gallery(page: Element, kept: set[Element]) -> list[Element]:
@@ -220,18 +262,14 @@ def _prune(page: Element, kept: set[Element]) -> None:
 
 def _reveal(element: Element) -> None:
     """Some pages hide their body until a script has run."""
-    for name in ("hidden", "style"):
+    for name in ("class", "hidden", "style"):
         element.attrib.pop(name, None)
 
 
 def _drop_headline(article: Element, titles: list[str]) -> None:
     """A page's title is often its headline with the site's name."""
-
-    def letters(text: str) -> str:
-        return re.sub(r"\W", "", text).casefold()
-
-    names = {letters(part) for title in titles for part in (title, *re.split(r" [-|–—·:»/]+ ", title))}
-    names |= {letters(re.sub(r" [-|–—·:»/]+ [^-|–—·:»/]*$", "", title)) for title in titles}
+    names = {_letters(part) for title in titles for part in (title, *re.split(r" [-|–—·:»/]+ ", title))}
+    names |= {_letters(re.sub(r" [-|–—·:»/]+ [^-|–—·:»/]*$", "", title)) for title in titles}
     for heading in article.xpath("(.//h1 | .//h2 | .//h3)[position() <= 3]"):
-        if letters(heading.text_content()) in names - {""}:
+        if _letters(heading.text_content()) in names - {""}:
             heading.drop_tree()

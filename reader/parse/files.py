@@ -34,7 +34,8 @@ def type_of(url: str, declared: str) -> str:
     """Publishers write "mp3", "application/octet-stream" or nothing where "audio/mpeg" belongs."""
     if not is_vague(declared):
         return declared
-    names = re.split(r"\W", declared)[-1], url.partition("?")[0].partition("#")[0].rpartition(".")[2].lower()
+    path, _, query = url.lower().partition("#")[0].partition("?")
+    names = re.split(r"\W", declared)[-1], path.rpartition(".")[2], *re.findall(r"\.(\w+)(?:&|$)", query)
     known = [EXTENSIONS.get(name) or mimetypes.types_map.get(f".{name}", "") for name in names]
     return next((kind for kind in known if kind.startswith(MEDIA)), declared or known[1])
 

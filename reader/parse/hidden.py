@@ -9,10 +9,15 @@ from collections.abc import Container
 
 from reader.parse.markup import TOKEN, VOID, attributes
 
-HINTS = ("hidden", "sr-only", "screen-reader", "mathjax_preview", "katex-html")
+HINTS = ("hidden", "sr-only", "screen-reader", "d-none", "mathjax_preview", "katex-html", "mathml-a11y")
 UNDISPLAYED = re.compile(r"display\s*:\s*none")
 STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
-CLASSES = {"sr-only", "screen-reader-text", "visually-hidden", "visuallyhidden", "MathJax_Preview"}
+CLASSES = {
+    *("hidden", "is-hidden", "d-none", "MathJax_Preview", "mwe-math-mathml-a11y"),
+    *("sr-only", "screen-reader-only", "screen-reader-text", "visually-hidden", "visuallyhidden"),
+}
+# Tailwind's and Bootstrap's, for what some screens do show.
+SHOWN = re.compile(r"(?::|\bd-(?:sm|md|lg|xx?l)-)(?:block|flex|grid|inline|table)")
 TYPESET = re.compile(r"katex|math|mjx|nobr", re.I)
 # These hold no text to show, or are hidden only until a script has run.
 UNMARKED = VOID | {"audio", "body", "html", "option", "script", "select", "style", "svg", "textarea", "video"}
@@ -61,7 +66,7 @@ def _is_hidden(name: str, given: dict[str, str], has_maths: bool) -> bool:
     return bool(
         given.get("hidden", "until-found") != "until-found"
         or STYLE.search(given.get("style", ""))
-        or CLASSES.intersection(classes)
+        or (CLASSES.intersection(classes) and not SHOWN.search(given["class"]))
         or (has_maths and (unspoken or "katex-html" in classes))
     )
 

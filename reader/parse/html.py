@@ -28,8 +28,8 @@ BLOCKS = (
     " thead tr ul video"
 )
 MATHS = (
-    "math mfrac mi mn mo mover mpadded mroot mrow mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr"
-    " munder munderover semantics"
+    "math mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts mroot mrow mspace msqrt mstyle msub"
+    " msubsup msup mtable mtd mtext mtr munder munderover none semantics"
 )
 UNSHOWN = "annotation annotation-xml iframe noembed noframes noscript script select style svg textarea title"
 ATTRIBUTES = {

@@ -1,4 +1,4 @@
-"""Pictures and embeds, rewritten to work without their publisher's scripts. Nothing here makes HTML safe."""
+"""Pictures, embeds and formulas, rewritten to work without scripts. Nothing here makes HTML safe."""
 
 import re
 from html import escape
@@ -35,6 +35,7 @@ PICTURE = re.compile(r"<(?P<name>img|video) " + TAG_END)
 ICON = re.compile(r"/emoji|/smilies/|gravatar\.com/|/avatars?/|/badges?[/.]|shields\.io/|[/_]icons?[/_]")
 EMBED = "embed"  # the class of a link that stands for a video's player
 SVG = re.compile(r"<svg[\s>]", re.I)
+TEX = re.compile(r"""<script [^<>]{0,99}type=["']math/tex([^<>]*+)>(.*?)(?:</script>|\Z)""", re.S)
 
 
 def unscripted(markup: str, base: str) -> str:
@@ -73,7 +74,15 @@ def unscripted(markup: str, base: str) -> str:
             return f"{_tag('a', link)}{escape(given.get('title') or address)}</a> "
         return _tag(name, given)
 
+    if "math/tex" in markup and "<math" not in markup:  # or MathJax has already written the formulas out
+        markup = TEX.sub(_formula, markup)
     return MEDIA.sub(rewrite, _drawings_as_images(markup) if SVG.search(markup) else markup)
+
+
+def _formula(script: re.Match[str]) -> str:
+    """Jekyll and others leave TeX in a script, for MathJax to find."""
+    source = escape(re.sub(r"% ?<!\[CDATA\[|% ?\]\]>", "", script[2]).strip())
+    return f"<pre>{source}</pre>" if "display" in script[1] else f"<code>{source}</code>"
 
 
 def _tag(name: str, given: dict[str, str]) -> str:

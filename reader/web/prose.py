@@ -12,7 +12,8 @@ from lxml.html.builder import SPAN, A
 
 from reader.parse import files
 from reader.parse.links import absolute
-from reader.parse.media import EMBED, candidates
+from reader.parse.markup import is_small
+from reader.parse.media import EMBED, ICON, candidates
 from reader.parse.videos import Video, video_at
 from reader.text.direction import RIGHT_TO_LEFT, direction
 from reader.web.signed import signed_path
@@ -24,9 +25,10 @@ CODE = ("pre", "code", "kbd", "samp", "tt", "math")
 BLOCKS = "blockquote caption dd div dl dt figcaption h1 h2 h3 h4 h5 h6 li ol p summary table td th ul"
 # Chinese and Japanese put no space after an address, so it ends at their punctuation too.
 ADDRESS = re.compile(
-    r"(?:https?://|(?<![\w@./-])www\.)\w[^\s<>\"“”«»\u060c\u2026\u3000-\u303f\uff00-\uff65]*+"
+    r"(?:https?://|(?<![\w@./-])www\.)\w"
+    r"(?:(?!\]\(|,https?://)[^\s<>\"“”«»—…\u060c\u061b\u061f\u200e\u200f\u202a-\u202e\u3000-\u303f\uff00-\uff65])*+"
 )
-EMOJI = re.compile(r"/emoji/|/smilies/|twemoji")
+EMOJI = re.compile(r"/emoji/|/custom_emojis/|/smilies/|twemoji")
 
 
 class Prose:
@@ -48,8 +50,8 @@ class Prose:
         self._link_places()
         self._proxy_pictures()
         self._hold_players()
-        self._offer_videos()
         _link_addresses(root)
+        self._offer_videos()
         for scroller in root.iter("pre", "table"):
             scroller.set("tabindex", "0")
         for anchor in root.xpath(".//a[not(starts-with(@href, '#'))]"):
@@ -67,15 +69,18 @@ class Prose:
                 # Blog editors wrap whole posts in <div dir="ltr">, whatever their language.
                 if block.get("dir", "").lower() not in (("rtl",) if block.tag == "div" else ("rtl", "ltr")):
                     block.set("dir", direction(_opening(block, 40), leaning[block]))
-        for code in root.iter(*CODE):
+        walk = lxml.etree.iterwalk(root, events=("start",), tag=CODE)
+        for _, code in walk:
+            lxml.etree.strip_attributes(code, "dir")  # some highlighters make a block of each line
             code.set("dir", "ltr")
+            walk.skip_subtree()
 
     def _link_places(self) -> None:
         """Ids get a prefix that none of Whyshelf's own has, nor any other article's."""
         places: dict[str, str] = {}
         for element in self._root.xpath(".//*[@id or @name]"):
-            names = {element.attrib.pop(attribute, "") for attribute in ("id", "name")} - {"", *places}
-            if names:
+            given = [element.attrib.pop(attribute, "") for attribute in ("id", "name")]
+            if names := [name for name in given if name and name not in places]:
                 element.set("id", f"{self._prefix}{len(places)}")
                 places |= dict.fromkeys(names, element.get("id"))
         for anchor in self._root.xpath(".//a[starts-with(@href, '#')]"):
@@ -96,7 +101,7 @@ class Prose:
             image.attrib.update({"loading": "lazy", "alt": image.get("alt", "")})
             if EMOJI.search(image.get("src", "")):
                 image.set("class", "emoji")
-            else:
+            elif not (is_small(image.attrib) or ICON.search(image.get("src", ""))):
                 self.is_illustrated = True
         for element in self._root.iter("img", "source", "video"):
             if "srcset" in element.attrib:

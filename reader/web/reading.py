@@ -68,9 +68,10 @@ def _photos(attached: list[File], lead: str, prose: Prose) -> list[str]:
     for file in attached:
         if file.medium == "image" and not ICON.search(file.url) and not TRACKER.search(file.url):
             photos.setdefault(files.picture_key(file.url), file.url)
-    if prose.is_illustrated:
-        return [url for key, url in photos.items() if key not in prose.pictures and len(photos) > 1]
-    return list(photos.values()) or [lead] * bool(lead)
+    if prose.is_illustrated and len(photos) < 2:
+        return []
+    photos = photos or {files.picture_key(lead): lead}
+    return [url for key, url in photos.items() if url and key not in prose.pictures]
 
 
 def _subtitle(shown: Version, versions: dict[str, Version]) -> str:

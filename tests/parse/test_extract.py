@@ -1,3 +1,5 @@
+from base64 import b64decode
+
 import pytest
 
 from reader.errors import Refusal
@@ -41,6 +43,13 @@ def test_the_pages_own_markup_is_kept(markup):
         ('<iframe src="https://player.vimeo.com/video/1"></iframe>', 'class="embed"'),
         ('<svg viewBox="0 0 90 90"><rect width="9" height="9"/></svg>', "data:image/svg+xml"),
         ('<noscript class="x"><img src="/a.png"></noscript>', "a.png"),
+        ('<figure><button><img src="/zoom"></button></figure>', "/zoom"),
+        ('<p>So <script type="math/tex">x^2</script> it is.</p>', "<code>x^2</code>"),
+        (
+            f'<section id="intro"><h2>Intro</h2>{PROSE}</section>'
+            '<section id="related-work"><h2>2 Related work</h2><p>Others tried.</p></section>',
+            "Others tried.",
+        ),
     ],
 )
 def test_what_only_looks_like_clutter_is_kept(markup, kept):
@@ -52,6 +61,28 @@ def test_the_headline_the_menu_and_boxes_are_left_out():
     content = article(boxes)
     assert not [word for word in ("Tides", "Menu", "Elsewhere", "r.png", "Unseen") if word in content]
     assert "Tides" in article("", head="") and "Tides" not in article("", head="", title="Tides")
+
+
+def test_a_drawing_keeps_its_styles():
+    content = article('<svg viewBox="0 0 90 90"><style>rect{fill:red}</style><rect/></svg>')
+    assert b"fill:red" in b64decode(content.partition("base64,")[2].partition('"')[0])
+
+
+@pytest.mark.parametrize("hiding", ["hidden", 'class="hidden"'])
+def test_a_body_that_waits_for_a_script_is_found(hiding):
+    page = f"<p>Loading</p><div {hiding}><article>{PROSE * 3}</article></div>"
+    assert extract(page.encode(), "text/html", URL).count("The pilots") == 3
+
+
+def test_a_closing_list_of_links_is_kept():
+    page = f'<article>{PROSE * 3}<h2>Sources</h2><ul><li><a href="/a">Almanac</a></li></ul></article>'
+    assert "Almanac" in extract(page.encode(), "text/html", URL)
+
+
+def test_short_chinese_paragraphs_keep_what_stands_between_them():
+    prose = "<p>领航员们在星期二开会。经过长时间的讨论。他们同意公布潮汐表并决定由谁来更新。</p>" * 2
+    page = f"<article>{prose}<div><table><tr><td><pre>ls</pre></td></tr></table></div>{prose}</article>"
+    assert "<pre>ls</pre>" in extract(page.encode(), "text/html; charset=utf-8", URL)
 
 
 def test_footnotes_come_along():

@@ -73,6 +73,9 @@ def media(*files):
         ('<img src="/a-300x200.jpg">', media(("/a.jpg", ""), ("/b.jpg", "")), ["/a-300x200.jpg", "/b.jpg"]),
         ('<img src="/a.jpg">', media(("/crop.jpg", "")), ["/a.jpg"]),
         ("Quay", '<media:thumbnail url="/t.jpg"/>', ["/t.jpg"]),
+        ('<img src="/custom_emojis/e.png">', media(("/1.png", "")), ["/1.png", "/custom_emojis/e.png"]),
+        ('<img src="/me.png" width="40">', media(("/1.png", "")), ["/1.png", "/me.png"]),
+        ('<img src="/me.png" width="40">', media(("/me.png", "")), ["/me.png"]),
     ],
 )
 def test_each_attached_photo_shows_once(show, html, attached, shown):
@@ -93,6 +96,34 @@ def test_a_drawing_becomes_a_well_formed_image_and_an_icon_goes(show):
     drawing = ElementTree.fromstring(file)
     assert (image.get("alt"), drawing.attrib) == ("Berths", {"viewBox": "0 0 90 90"})
     assert "".join(drawing.itertext()).strip() == "1\xa0< 2" and b"#r" in file and b"else" not in file
+
+
+@pytest.mark.parametrize(
+    ("svg", "shown"),
+    [
+        ('<svg class="silicon" viewBox="0 0 90 40"><rect/></svg>', 1),
+        ('<svg viewBox="0 0 90 40"><path stroke="red" d="M0 0L9 9"/></svg>', 1),
+        ('<svg viewBox="0 0 90 40"><foreignObject><div>a<br class="b">c</div></foreignObject></svg>', 1),
+        ('<svg viewBox="0 0 24 24"><rect/><rect/></svg>', 0),
+        ('<svg viewBox="0 0 512 512"><path d="M0 0L9 9"/></svg>', 0),
+    ],
+)
+def test_drawings_are_told_from_icons(show, svg, shown):
+    files = [b64decode(source.partition(",")[2]) for source in show(f"Chart {svg}").xpath(".//img/@src")]
+    assert len([ElementTree.fromstring(file) for file in files]) == shown
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        '<script type="math/tex">x<2</script>',
+        '<script type="math/tex; mode=display">% <![CDATA[ x<2 %]]]]><![CDATA[></script>',
+        '<span class="MathJax_Preview">x&lt;2</span><script type="math/tex">x<2</script>',
+        '<math><mi>x</mi><mo>&lt;</mo><mn>2</mn></math><script type="math/tex">x<2</script>',
+    ],
+)
+def test_a_formula_that_was_left_to_mathjax_shows_once(show, formula):
+    assert words(show(f"So {formula}")) == "So x<2"
 
 
 @pytest.mark.parametrize(
@@ -123,6 +154,11 @@ def test_addresses_are_links_except_in_code(show):
     assert words(page) == f"{text}or https://d.example/?a=1&b=2。次 http://e.example http://f.example"
 
 
+@pytest.mark.parametrize("after", ["؟", "—and", "\u200f", "](x)", ",https://b.example"])
+def test_an_address_ends_where_its_sentence_goes_on(show, after):
+    assert show(f"https://a.example/x{after}").find_class("text")[0].findtext(".//a") == "https://a.example/x"
+
+
 @pytest.mark.parametrize(
     "hidden",
     [
@@ -130,6 +166,9 @@ def test_addresses_are_links_except_in_code(show):
         "<p hidden>Two</p>",
         "<font style=visibility:hidden><font>Two</font> two</font>",
         '<span class="a sr-only">Two</span>',
+        '<div class="hidden">Two</div>',
+        '<div class="d-none">Two</div>',
+        '<span class="mwe-math-mathml-a11y"><math><mi>Two</mi></math></span>',
         '<math></math><span class="katex-html" aria-hidden="true">Two</span>',
         '<mjx-math aria-hidden="true">Two</mjx-math><math></math>',
     ],
@@ -138,6 +177,10 @@ def test_hidden_text_is_in_no_page_summary_or_app(show, user, hidden):
     assert words(show(f'One {hidden} <span aria-hidden="true">three</span>')) == "One three"
     article = Article.objects.get()
     assert article.summary == "One three" and "Two" not in str(list(items(user, [article.pk])))
+
+
+def test_text_for_wide_screens_is_not_hidden(show):
+    assert words(show('<p class="hidden md:block">One</p> <p class="d-none d-lg-flex">two</p>')) == "One two"
 
 
 def test_an_article_stored_by_an_earlier_version_loses_nothing_at_its_next_edit(show, user):
@@ -183,6 +226,21 @@ def test_arabic_runs_right_to_left_and_its_code_does_not(show):
     page = show(f'<div dir="rtl">{html}</div>', title="iPhone 15 يصل اليوم")
     directions = [each.get("dir") for each in page.xpath(".//h1 | .//*[@hx-disable]/div/div//*")]
     assert directions == ["rtl", "rtl", "ltr", "ltr", "ltr"]
+
+
+def test_lines_of_code_have_no_direction_of_their_own(show):
+    page = show('<p>هذا مثال</p><pre><div>s = "مرحبا بالعالم"</div><div>}</div></pre>')
+    assert page.xpath(".//pre/descendant-or-self::*/@dir") == ["ltr"]
+
+
+def test_a_file_named_in_its_query_has_a_player(show):
+    assert show("Notes", '<enclosure url="/get.php?f=4.mp3" type="application/octet-stream"/>').xpath(
+        ".//audio"
+    )
+
+
+def test_a_videos_address_alone_in_plain_text_is_offered(show):
+    assert show("<figure><div>\nhttps://youtu.be/abcdefghijk\n</div></figure>").xpath(".//a/@data-frame")
 
 
 @pytest.mark.parametrize(
