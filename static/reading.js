@@ -1,4 +1,4 @@
-// Players in an article. Listeners are on the document, as an article may be inserted at any time.
+// Players and jumps in an article. Listeners are on the document, as an article may be inserted at any time.
 
 import { on } from "./page.js";
 
@@ -49,6 +49,14 @@ on("change", ({ target }) => {
   if (!player) return;
   ownSpeed.add(player);
   player.playbackRate = player.defaultPlaybackRate = Number(target.value);
+});
+
+// Back from a footnote restores the window's place, but not that of an article beside its list.
+const jumpedFrom = new Map();
+on("click", ({ target }) => target.closest?.('#beside .text a[href^="#"]') && jumpedFrom.set(location.hash, target));
+addEventListener("hashchange", () => {
+  jumpedFrom.get(location.hash)?.scrollIntoView({ block: "center" });
+  jumpedFrom.delete(location.hash);
 });
 
 on("click", (event) => {

@@ -24,6 +24,7 @@ _SITES = [
     (rf"{_REDDIT}/u(?:ser)?/([\w-]+){_QUERY}", [r"https://www.reddit.com/user/\1/.rss"]),
     (rf"bsky\.app/profile/([\w.:-]+){_QUERY}", [r"https://bsky.app/profile/\1/rss"]),
     (rf"{_REPOSITORY}/(releases|tags|commits){_QUERY}", [r"https://github.com/\1/\2.atom"]),
+    (rf"{_REPOSITORY}/releases/(?:latest|tag/[^/]+){_QUERY}", [r"https://github.com/\1/releases.atom"]),
     (
         rf"{_REPOSITORY}/(?:commits|tree)/(?!.*\.atom\b)([\w./-]+?){_QUERY}",
         [r"https://github.com/\1/commits/\2.atom"],

@@ -110,6 +110,7 @@ def _found(page: Element, base: str, url: str) -> Element:
     for body in page.xpath("//*[@hidden][.//p][string-length() > $most]", most=_length(page) * 0.8):
         _reveal(body)
     _drop(page, page.xpath("//body//*[@hidden != 'until-found']"))
+    page = _parsed(lxml.html.tostring(page, encoding="unicode"))  # joins the pieces of text that are left
     kept = _chosen(page)
     beside = _beside(page, kept)
     for part in [*_dropped_parts(page, kept, beside), *_gallery(page, kept)]:

@@ -142,9 +142,8 @@ class Prose:
         """A link to the video's page, which a script turns into its player when it is pressed."""
         link = {"href": address, "target": "_blank", "rel": "noopener noreferrer"}
         link["data-frame"] = signed_path("video", self._user_id, address)
-        offer = SPAN(
-            A(SPAN(f"Play from {video.site}"), SPAN(title, dir=direction(title)), link), {"class": "video"}
-        )
+        labels = SPAN(f"Play from {video.site}", dir="ltr"), SPAN(title, dir=direction(title))
+        offer = SPAN(A(*labels, link), {"class": "video"})
         if video.path not in self.videos:
             offer.attrib.update({"id": self._prefix + files.key(video.path), "hx-preserve": ""})
         self.videos.add(video.path)

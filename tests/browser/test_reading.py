@@ -73,3 +73,26 @@ def test_a_footnote_and_back_stay_within_the_page(owner, site):
     page.go_back()
     expect(page.get_by_role("link", name="[1]")).to_be_in_viewport()
     assert page.evaluate("window.drawn.isConnected") and len(page.context.pages) == 1
+
+
+def test_beside_the_list_back_returns_from_a_footnote_and_versions_stay_there(owner, site):
+    page = owner
+    page.set_viewport_size({"width": 1440, "height": 900})
+    link = site.publish("/post", b"<p>The whole story of the dredger, told at length.</p>", "text/html")
+    text = f'<p>Silt<a href="#n">[1]</a></p>{PROSE}<p id="n">In winter.</p>'
+    follow(page, site.publish("/feed", rss({"title": "Dredging", "link": link, "description": text})))
+    page.get_by_text("View", exact=True).click()
+    with page.expect_response(lambda response: response.request.method == "POST"):
+        page.locator("[name=open_beside]").last.check()
+    page.reload()
+    page.get_by_role("link", name="Dredging").click()
+    page.get_by_role("link", name="[1]").click()
+    expect(page.locator("#beside").get_by_text("In winter.")).to_be_in_viewport()
+    page.go_back()
+    expect(page.get_by_role("link", name="[1]")).to_be_in_viewport()
+
+    page.get_by_role("button", name="Fetch the full text").click()
+    page.locator(".versions").wait_for()
+    was_fetched = "dredger" in page.locator(".text").inner_text()
+    page.locator(".versions a").click()
+    expect(page.locator("#beside .text")).to_contain_text("Silt" if was_fetched else "dredger")

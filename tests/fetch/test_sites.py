@@ -16,6 +16,7 @@ bsky.app/profile/ada.bsky.social               bsky.app/profile/ada.bsky.social/
 bsky.app/profile/did:plc:abc/rss
 github.com/ada/tide.js.git  github.com/ada/tide.js/releases.atom github.com/ada/tide.js/commits.atom
 github.com/ada/tide/tags                       github.com/ada/tide/tags.atom
+github.com/ada/tide/releases/tag/v1.2          github.com/ada/tide/releases.atom
 github.com/ada/tide/tree/main/                 github.com/ada/tide/commits/main.atom
 github.com/ada                                 github.com/ada.atom
 github.com/ada/tide/releases.atom
