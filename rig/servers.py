@@ -1,4 +1,4 @@
-"""PostgreSQL and Redis on free loopback ports, to be stopped and started at will."""
+"""PostgreSQL, Redis and Miniflux on free loopback ports, to be stopped and started at will."""
 
 import os
 import shutil
@@ -11,8 +11,9 @@ from unittest import SkipTest
 
 import psycopg
 import redis
+import requests
 
-from rig.installation import eventually, free_port
+from rig.installation import PASSWORD, eventually, free_port
 
 
 def program(name):
@@ -73,8 +74,11 @@ class PostgreSQL(_Server):
     def command(self):
         return [program("postgres"), "-D.", "-h127.0.0.1", f"-p{self.port}", f"-k{self.folder}"]
 
+    def connect(self):
+        return psycopg.connect(self.url, autocommit=True)
+
     def rows(self, query):
-        with psycopg.connect(self.url, autocommit=True) as connection:
+        with self.connect() as connection:
             cursor = connection.execute(query)
             return cursor.fetchall() if cursor.description else []
 
@@ -104,3 +108,40 @@ class Redis(_Server):
     def answers(self):
         with suppress(redis.ConnectionError):
             return self.client.ping()
+
+
+class Miniflux(_Server):
+    """With the account "ada". $MINIFLUX names the program, as `.ci/debian13 miniflux` prints it."""
+
+    crash = signal.SIGKILL
+
+    def __init__(self, database):
+        self.database = database
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    def prepare(self):
+        self.options["env"] = {
+            "DATABASE_URL": f"{self.database.url}?sslmode=disable",
+            "LISTEN_ADDR": f"127.0.0.1:{self.port}",
+            "BASE_URL": self.url,
+            "ADMIN_USERNAME": "ada",
+            "ADMIN_PASSWORD": PASSWORD,
+            **dict.fromkeys(("RUN_MIGRATIONS", "CREATE_ADMIN", "DISABLE_SCHEDULER_SERVICE"), "1"),
+        }
+
+    def command(self):
+        return [os.environ.get("MINIFLUX") or program("miniflux")]
+
+    def api(self, method, path, **body):
+        with requests.Session() as session:
+            session.trust_env = False
+            answer = session.request(method, f"{self.url}/v1/{path}", json=body, auth=("ada", PASSWORD))
+        assert answer.ok, answer.text
+        return answer.json() if answer.content else None
+
+    def answers(self):
+        with suppress(requests.ConnectionError):
+            return self.api("GET", "me")

@@ -12,7 +12,8 @@ from http.client import HTTPException, HTTPResponse, responses
 from http.cookiejar import CookieJar
 from io import BytesIO
 from socket import SHUT_RDWR, socket
-from urllib.parse import quote, unquote_to_bytes, urljoin
+from typing import Any
+from urllib.parse import quote, unquote_to_bytes, urlencode, urljoin
 from urllib.request import Request
 
 from urllib3 import BaseHTTPResponse, exceptions
@@ -102,6 +103,23 @@ def fetch(
     raise Refusal(f"The address redirects in a loop, or more than {MAX_REDIRECTS} times.")
 
 
+def call(
+    url: str, networks: str, headers: dict[str, str], form: dict[str, Any] | None, seconds: float
+) -> bytes:
+    """A request to an API, by POST if it has a `form`. It carries a password, so it follows no redirect."""
+    headers, body = HEADERS | {"Accept": "*/*"} | headers, None
+    if form is not None:
+        headers["Content-Type"] = "application/x-www-form-urlencoded"
+        body = urlencode(form, doseq=True, errors="replace").encode()
+    with (
+        in_plain_words(origin(url)[1]),
+        get(url, networks, headers, time.monotonic() + seconds, body) as answer,
+    ):
+        if answer.status != 200:
+            raise Declined(answer.status, answer.headers)
+        return _read(answer, MAX_BYTES)
+
+
 def _onward(url: str, location: bytes) -> str:
     target = urljoin(without_credentials(url), quote(location, "%/:?#[]@!$&'()*+,;="))
     return with_credentials_of(url, trimmed(target))
@@ -142,7 +160,10 @@ class _FinalResponse(HTTPResponse):
 
 
 @contextmanager
-def get(url: str, networks: str, headers: dict[str, str], deadline: float) -> Iterator[BaseHTTPResponse]:
+def get(
+    url: str, networks: str, headers: dict[str, str], deadline: float, body: bytes | None = None
+) -> Iterator[BaseHTTPResponse]:
+    """With a `body`, it is a POST."""
     scheme, _, port = origin(url)
     target = parse_url(without_credentials(url))  # which encodes international hosts and paths
     host = (target.host or "").strip("[]")
@@ -157,7 +178,9 @@ def get(url: str, networks: str, headers: dict[str, str], deadline: float) -> It
         connection = stack.enter_context(closing(HTTPConnection(host, port, timeout=MAX_SILENCE)))
         connection.sock = _tls().wrap_socket(line, server_hostname=host) if scheme == "https" else line
         connection.response_class = _FinalResponse
-        connection.request("GET", target.request_uri, headers=headers, preload_content=False)
+        connection.request(
+            "GET" if body is None else "POST", target.request_uri, body, headers, preload_content=False
+        )
         yield stack.enter_context(closing(connection.getresponse()))
 
 

@@ -3,6 +3,7 @@ from reader.models.articles import Article, Body, Copy, Kinship, Playback, Story
 from reader.models.cards import Card
 from reader.models.events import Adjustment, Event, Mute, Tag
 from reader.models.feeds import Feed, Subscription
+from reader.models.imports import Import
 from reader.models.users import Shelf, User
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "Copy",
     "Event",
     "Feed",
+    "Import",
     "Kinship",
     "Mute",
     "Playback",

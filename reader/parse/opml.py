@@ -20,11 +20,24 @@ MAX_DEPTH = 50
 _COMMENT = re.compile(r"""(?<=>)\s*+<!--.*?(?:-->|\Z)""", re.DOTALL)
 _TAG = re.compile(r"<(/?)(?:\w+:)?(outline|body|opml)\b", re.IGNORECASE)
 
+FILTERS, FULL_TEXT, REQUESTS = "filters", "full-text rules", "cookies and request options"
+# By how the names of FreshRSS's attributes begin.
+_LOST = {
+    "frss:filters": FILTERS,
+    "frss:cssfull": FULL_TEXT,
+    "frss:curlopt": REQUESTS,
+    "frss:opmlurl": "dynamic OPML",
+}
+_SCRAPED = re.compile(r"(?i)(?:html|xml|json)\+")
+
 
 class Outline(NamedTuple):
     url: str
     title: str
     folder: str  # nested folders are joined with " / "
+    paused: bool = False
+    scraped: bool = False  # no feed, but a page from which the other reader picked articles
+    lost: tuple[str, ...] = ()  # its settings there that cannot be brought
 
 
 def read(data: bytes) -> list[Outline]:
@@ -35,9 +48,13 @@ def read(data: bytes) -> list[Outline]:
     outlines = list(_outlines(text))
     if not outlines and not re.search(r"(?i)<opml\b", text):
         raise Refusal("This is not an OPML file. Export one from your old reader, and unzip it if need be.")
-    if len(outlines) > MAX_FEEDS:
-        raise Refusal(f"The file lists more than the limit of {MAX_FEEDS:,} feeds.")
+    check_length(outlines)
     return outlines
+
+
+def check_length(outlines: list[Outline]) -> None:
+    if len(outlines) > MAX_FEEDS:
+        raise Refusal(f"The list has more than the limit of {MAX_FEEDS:,} feeds.")
 
 
 def write(outlines: Iterable[Outline]) -> str:
@@ -53,6 +70,7 @@ def write(outlines: Iterable[Outline]) -> str:
 
 def _outlines(text: str) -> Iterator[Outline]:
     parents: list[str | None] = []  # None: a feed, whose tag people forget to close
+    inherited: list[list[str]] = []  # what each parent has that cannot be brought
     pieces = _TAG.split(text)
     for closing, tag, rest in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
         if tag.lower() != "outline":
@@ -67,12 +85,18 @@ def _outlines(text: str) -> Iterator[Outline]:
         is_feed = "xmlurl" in values or values.get("type", "").lower() in ("rss", "atom")
         url = values.get("xmlurl") or (values.get("url", "") if is_feed else "")
         is_empty = re.search(r"/\s*+>[^>]*+\Z", rest[rest.rfind("/", 0, rest.rfind(">")) :])
+        lost = [
+            what for start, what in _LOST.items() if any(v and k.startswith(start) for k, v in values.items())
+        ]
+        inherited[len(parents) :] = [lost]
         if url or (is_feed and is_empty):
             path = parents or values.get("category", "").partition(",")[0].split("/")
             yield Outline(
                 url,
                 "" if title in (url, without_credentials(url)) else title,
                 name(" / ".join(filter(None, path))),
+                scraped=bool(_SCRAPED.match(values.get("type", ""))),
+                lost=tuple(dict.fromkeys(what for each in inherited for what in each)),
             )
         if not is_empty:
             parents.append(None if url else title)

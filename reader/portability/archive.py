@@ -13,6 +13,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from explain.scoring.features import SLOTS
+from reader.articles import tags
 from reader.errors import Refusal
 from reader.fetch.address import origin
 from reader.kinds import EVENTS, LARGEST_FACTOR, LONGEST_KEY, is_key, kind_of
@@ -60,6 +61,10 @@ class Archive:
 
     def add(self, record: Record) -> None:
         check(record, self._now)
+        self.add_clean(record)
+
+    def add_clean(self, record: Record) -> None:
+        """For a record that was made of what the parser has just cleaned."""
         match record:
             case Header():
                 self.header = record
@@ -143,7 +148,7 @@ def _check_article(article: PurgedArticle, now: datetime) -> None:
         _between(article.first_seen, now),
     )
 
-    article.comments = absolute(article.comments, "")
+    article.comments, article.tags = absolute(article.comments, ""), tags.tidied(article.tags)
     for played in article.played:
         played.at = _between(played.at, now)
 

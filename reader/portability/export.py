@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from django.db.models import Q
 
+from reader.articles import tags
 from reader.articles.copies import Version, from_the_feed, listed_versions
 from reader.kinds import KEEPING_ARTICLE, WEIGHTS
 from reader.models import Article, Event, Feed, Subscription, User
@@ -119,13 +120,14 @@ def _articles(user: User, ids: list[int]) -> Iterator[PurgedArticle]:
     shown, showings = defaultdict(list), Showing.objects.filter(user=user, article__in=ids)
     for pk, began in showings.order_by("visit__began").values_list("article", "visit__began"):
         shown[pk].append(began)
+    tagged = tags.on(user, ids)
     articles = Article.objects.filter(pk__in=ids).order_by("pk")
     groups = {"story": story_for(user), "kin": kin_for(user), "compared": compared_for(user)}
     for row in articles.values(*_COLUMNS, **groups, listed=Q(unlisted_at=None)):
         pk, copy = row["id"], copies.get(row["id"])
         row["features"] = row["features"].split("\n") if row["features"] else []
         row |= {"kin": row["kin"] or 0, "embedding": embeddings.get(pk), "withdrawn": withdrawn[pk]}
-        row |= {"played": played[pk], "shown": shown[pk]}
+        row |= {"played": played[pk], "shown": shown[pk], "tags": tagged.get(pk, [])}
         if not copy and pk not in listed:
             yield PurgedArticle(**row)
             continue

@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 from msgspec.structs import asdict
 
-from reader.articles import copies, visits
+from reader.articles import copies, tags, visits
 from reader.articles.copies import Version
 from reader.ingest.stories import group_for
 from reader.kinds import EVENTS, KEEPING_TEXT, innermost, kind_of
@@ -59,7 +59,7 @@ class _Merge:
     def __init__(self, user: User, archive: Archive) -> None:
         self.user, self.archive = user, archive
         self.new = Counter(
-            dict.fromkeys(("feed", "article", "text", "save", "mark", "adjustment", "mute"), 0)
+            dict.fromkeys(("feed", "article", "text", "save", "mark", "tag", "adjustment", "mute"), 0)
         )
         # These four go by the archive's ids.
         self.feeds: dict[int, Destination] = {}
@@ -112,6 +112,7 @@ class _Merge:
                 insert(Body, [body | {"article_id": added[number]} for number, body in bodies.items()])
                 self._add_events(portion, version)
                 self._add_playbacks(portion)
+                self.new["tag"] += tags.attach(self.user, {self.articles[r.id]: r.tags for r in portion})
                 visits.add_earlier(self.user, {self.articles[each.id]: each.shown for each in portion})
                 whole = [record for record in portion if isinstance(record, WholeArticle)]
                 revised = {

@@ -72,6 +72,7 @@ class PurgedArticle(Struct, tag="purged_article", kw_only=True):
     comments: str = ""
     played: list[Played] = []
     shown: list[Time] = []  # when each visit began in which its card was on screen
+    tags: list[str] = []  # the reader's own
     features: list[str] = []
     subject: str = ""
     story: int | None = None

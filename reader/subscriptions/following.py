@@ -28,6 +28,19 @@ class Imported:
     added: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # already followed
     refused: list[str] = field(default_factory=list)  # each with its reason
+    lost: list[str] = field(default_factory=list)  # each with the settings that could not be brought
+
+
+class Addresses:
+    """The present and former addresses of a reader's feeds."""
+
+    def __init__(self, user: User) -> None:
+        rows = user.subscriptions.values_list("feed__moved_from", "feed__url")
+        self._present = {_key(url): row[1] for row in rows for url in row if url}
+
+    def find(self, url: str) -> str | None:
+        """The present address of the feed that is followed at `url`, however that is written."""
+        return self._present.get(_key(url))
 
 
 def subscribe(user: User, url: str, *, title: str = "", folder: str = "") -> Subscription:
@@ -53,15 +66,8 @@ def add(user: User, url: str, name: str, folder: str) -> tuple[Subscription, str
 
 def followed_at(user: User, url: str) -> Subscription | None:
     """However the address is written."""
-    stored = _addresses(user).get(_key(url))
-    followed = user.subscriptions.filter(Q(feed__url=stored) | Q(feed__moved_from=stored))
-    return followed.first() if stored else None
-
-
-def _addresses(user: User) -> dict[str, str]:
-    """The present and former addresses of the reader's feeds, by `_key`."""
-    rows = user.subscriptions.values_list("feed__moved_from", "feed__url")
-    return {_key(url): url for row in rows for url in row if url}
+    stored = Addresses(user).find(url)
+    return user.subscriptions.filter(feed__url=stored).first() if stored else None
 
 
 def _key(url: str) -> str:
@@ -119,19 +125,31 @@ def make_due(feeds: QuerySet[Feed]) -> None:
 
 
 def import_opml(user: User, data: bytes) -> Imported:
-    outlines, imported, addresses = [], Imported(), _addresses(user)
-    for url, title, folder in opml.read(data):
+    return follow_all(user, opml.read(data))
+
+
+def follow_all(user: User, listed: list[opml.Outline]) -> Imported:
+    """Fetches nothing, and leaves the feeds that the reader already follows as they are."""
+    outlines, imported, addresses = [], Imported(), Addresses(user)
+    for outline in listed:
         try:
-            address = tidy(url)
-            outlines.append(opml.Outline(addresses.get(_key(address), address), title, folder))
+            if not outline.url:
+                raise Refusal("It has no address (xmlUrl).")
+            if outline.scraped:
+                raise Refusal("It is a page that FreshRSS scraped, not a feed.")
+            address = tidy(outline.url)
+            outlines.append(outline._replace(url=addresses.find(address) or address))
         except Refusal as refusal:
-            without_password = plain.name(url.rpartition("@")[2])
-            name = title or without_password or "A feed without a name"
-            imported.refused.append(f"{name}: {refusal if url else 'It has no address (xmlUrl).'}")
+            without_password = plain.name(outline.url.rpartition("@")[2])
+            name = outline.title or without_password or "A feed without a name"
+            imported.refused.append(f"{name}: {refusal}")
     for start in range(0, len(outlines), IMPORT_BATCH):
         batch = outlines[start : start + IMPORT_BATCH]
-        for (url, title, _), (_, added) in zip(batch, _follow(user, batch), strict=True):
-            (imported.added if added else imported.skipped).append(title or without_credentials(url))
+        for outline, (_, added) in zip(batch, _follow(user, batch), strict=True):
+            name = outline.title or without_credentials(outline.url)
+            (imported.added if added else imported.skipped).append(name)
+            if outline.lost:
+                imported.lost.append(f"{name}: {', '.join(outline.lost)}")
     return imported
 
 
@@ -152,11 +170,13 @@ def _follow(user: User, outlines: list[opml.Outline]) -> list[tuple[int, bool]]:
     feeds = feeds_at(user, urls)
     followed = set(user.subscriptions.filter(feed__in=feeds.values()).values_list("feed", flat=True))
     results, new = [], []
-    for url, title, folder in outlines:
+    for url, title, folder, paused, *_ in outlines:
         results.append((feeds[url], feeds[url] not in followed))
         if feeds[url] not in followed:
             followed.add(feeds[url])
-            new.append(Subscription(user=user, feed_id=feeds[url], title=title, folder=folder))
+            new.append(Subscription(user=user, feed_id=feeds[url], title=title, folder=folder, paused=paused))
+            if paused:
+                new[-1].cut_off = cut_off(new[-1].feed)
     with changing(user.pk):
         Subscription.objects.bulk_create(new, ignore_conflicts=True)
     return results

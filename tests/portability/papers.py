@@ -4,6 +4,9 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from reader.kinds import READ
+from reader.models import Article
+
 HOSTS = "north", "south", "west"
 SUBJECTS = ["telescope", "harbour", "election", "orchard", "telescope", "glacier"]
 NOW = timezone.now().replace(microsecond=0)
@@ -20,3 +23,12 @@ def reports(host):
         }
         for number, subject in enumerate(SUBJECTS)
     ]
+
+
+def marked(user, *kinds):
+    return set(user.events.filter(kind__in=kinds, withdrawn=None).values_list("article__title", flat=True))
+
+
+def unread(user):
+    read = user.events.filter(kind__in=READ, withdrawn=None).values("article")
+    return set(Article.objects.followed_by(user).exclude(pk__in=read).values_list("title", flat=True))

@@ -2,13 +2,13 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from reader.management.base import UserCommand
+from reader.management.moving import ImportCommand
 from reader.models import User
 from reader.parse.opml import MAX_BYTES
 from reader.subscriptions.following import import_opml
 
 
-class Command(UserCommand):
+class Command(ImportCommand):
     help = "Subscribe to the feeds in an OPML file, without fetching them."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -16,10 +16,4 @@ class Command(UserCommand):
 
     def run(self, user: User, options: dict[str, Any]) -> None:
         with open(options["file"], "rb") as file:
-            report = import_opml(user, file.read(MAX_BYTES + 1))
-        for line in report.refused:
-            self.note(f"Refused {line}")
-        self.stdout.write(
-            f"Added {len(report.added)}, skipped {len(report.skipped)} already followed, "
-            f"refused {len(report.refused)}."
-        )
+            self.report("", import_opml(user, file.read(MAX_BYTES + 1)))

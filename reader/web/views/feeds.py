@@ -13,16 +13,15 @@ from reader.errors import Refusal
 from reader.fetch.address import credentials, tidy, with_credentials_of, without_credentials
 from reader.ingest.visit import find_feeds
 from reader.models import Feed, Subscription
-from reader.parse import opml
 from reader.ranking.cache import holdings_of
 from reader.runtime.worker import wake
 from reader.subscriptions import following
-from reader.subscriptions.following import export_opml, folders_of, import_opml, subscribe
+from reader.subscriptions.following import export_opml, folders_of, subscribe
 from reader.subscriptions.readdressing import change_address
 from reader.tasks import refresh_due
 from reader.text.numbers import count
 from reader.web.notices import done
-from reader.web.request import Request, number, text, uploaded
+from reader.web.request import Request, number, text
 from reader.web.sidebar import unread_counts
 
 STARTERS = [
@@ -162,13 +161,6 @@ def add(request: Request) -> HttpResponse:
             f"You already follow {count(had, 'feed')} that you ticked{folder and f', now in {folder}'}."
         )
     return done(request, " ".join(said), to="/")
-
-
-@require_POST
-def upload_opml(request: Request) -> HttpResponse:
-    report = import_opml(request.user, uploaded(request, opml.MAX_BYTES).read())
-    wake(refresh_due)
-    return render(request, "imported.html", {"report": report, "here": "/feeds/"})
 
 
 @require_safe

@@ -9,18 +9,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from reader.errors import Refusal
-from reader.models import User
+from reader.models import Import, User
 from reader.models.clients import ClientPassword
 from reader.models.outdating import changing
 from reader.portability.export import records
 from reader.portability.restore import restore as restore_file
-from reader.portability.starred import import_starred
 from reader.sync.requests import home
 from reader.web.notices import done, in_place, stays_on_screen
 from reader.web.request import Request, text, uploaded
 from reader.web.views.account import time_zones
-
-LARGEST_STARRED = 200_000_000
 
 ShelfForm = modelform_factory(User, fields=["show_counts", "edition_size", "read_on_scroll"])
 ViewForm = modelform_factory(User, fields=["layout", "open_beside"])
@@ -70,16 +67,12 @@ def restore(request: Request) -> HttpResponse:
     return done(request, restore_file(request.user, uploaded(request)))
 
 
-@require_POST
-def starred(request: Request) -> HttpResponse:
-    return done(request, import_starred(request.user, uploaded(request, LARGEST_STARRED).read()))
-
-
 def draw(request: Request, new_password: str = "") -> HttpResponse:
     context = {
         "here": "/settings/",
         "zones": time_zones(),
         "clients": ClientPassword.objects.filter(user=request.user).order_by("pk"),
+        "last_import": Import.objects.filter(user=request.user).first(),
         "new_password": new_password,
         "server": home(request).rstrip("/"),
     }
