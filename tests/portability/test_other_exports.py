@@ -7,6 +7,7 @@ import pytest
 from reader.articles import tags
 from reader.errors import Refusal
 from reader.ingest.refresh import refresh
+from reader.ingest.retention import purge
 from reader.ingest.store import ingest
 from reader.models import Article, Feed
 from reader.portability.export import records
@@ -15,7 +16,7 @@ from reader.portability.restore import restore
 from reader.subscriptions.following import import_opml, subscribe
 from tests.portability import exports
 from tests.portability.exports import encoded, import_file, zipped
-from tests.portability.papers import marked, reports, unread
+from tests.portability.papers import NOW, marked, reports, unread
 from tests.reading import search
 from tests.site import rss
 
@@ -91,6 +92,15 @@ def test_a_star_that_came_before_its_feed_is_not_saved_twice(user):
     ingest(subscribe(user, NORTH).feed, FILE)
     import_file(user, data)
     assert (user.events.filter(kind="saved").count(), unread(user)) == (1, set(TITLES[1:]))
+
+
+def test_an_unread_article_that_was_purged_here_comes_back_for_its_reader_alone(user, bob):
+    ingest(feed := subscribe(bob, NORTH).feed, FILE)
+    for hours, file in enumerate([rss(*REPORTS[3:]), rss(*REPORTS[3:]) + b" "], 1):
+        ingest(feed, file, now=NOW + timedelta(hours=hours))
+    assert purge(NOW + timedelta(days=100)) == 3
+    import_file(user, exports.freshrss(NORTH, *REPORTS[:3]))
+    assert (unread(user), unread(bob)) == (set(TITLES[2:]), set(TITLES[3:]))
 
 
 def test_what_cannot_be_brought_is_named(user):

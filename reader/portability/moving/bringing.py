@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from reader.articles import tags
 from reader.ingest.children import COUNT, Children
-from reader.models import User
+from reader.models import Article, User
 from reader.models.writing import portions
 from reader.parse import markup
 from reader.portability.archive import EARLIEST, Archive
@@ -67,11 +67,12 @@ class _Articles:
             with Archive() as archive:
                 for url, of_feed in groupby(batch, lambda portion: portion.url):
                     archive.add(feed := self._feed(url, len(archive.feeds)))
+                    purged = self._purged_links(url)
                     for portion in of_feed:
                         for item, (columns, oversized) in zip(
                             portion.items, portion.cleaned.result(), strict=True
                         ):
-                            self._add(archive, feed, item, columns)
+                            self._add(archive, feed, item, columns, columns["link"] in purged)
                             self.seen["oversized"] += oversized
                         progress("Adding articles", self.done, total)
                 self.new += merge(self.user, archive)
@@ -120,6 +121,10 @@ class _Articles:
             else:
                 self.seen["homeless"] += 1
 
+    def _purged_links(self, url: str) -> set[str]:
+        articles = Article.objects.delivered_to(self.user).filter(feed__url=url, purged=True)
+        return set(articles.values_list("link", flat=True))
+
     def _title(self, url: str) -> str:
         return markup.title(self.things.origins[url].title, 300)
 
@@ -133,7 +138,9 @@ class _Articles:
             on_the_web=url != NO_FEED,
         )
 
-    def _add(self, archive: Archive, feed: FormerFeed, item: Item, columns: dict[str, Any]) -> None:
+    def _add(
+        self, archive: Archive, feed: FormerFeed, item: Item, columns: dict[str, Any], purged: bool
+    ) -> None:
         self.done += 1
         columns["published"] = max(EARLIEST, min(columns["published"] or self.now, self.now))
         # Evidence fades within months, so stars count from today. A second becomes a microsecond, to keep
@@ -149,6 +156,8 @@ class _Articles:
             tags=item.labels,
             **columns | item.same_as,
         )
+        if purged and not item.is_read:  # as in `events.claim_text`, so that the reader gets a copy
+            article.withdrawn = ["read"]
         archive.add_clean(article)
         if item.is_kept:  # a label alone saves the article too, or its text would be purged
             archive.add_clean(EventRecord(article.id, "saved", at, teaches=item.starred))

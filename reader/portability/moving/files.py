@@ -143,7 +143,7 @@ def _format(file: _Envelope | list[Raw]) -> tuple[list[Raw], type, Callable[[Any
     if file.entries is not None:
         return file.entries, formats.MinifluxItem, formats.MinifluxItem.item
     if file.stories is not None:
-        feeds = msgspec.json.decode(file.feeds, type=formats.NewsBlurFeeds) or {}
+        feeds = msgspec.json.decode(file.feeds, type=formats.NewsBlurFeeds, strict=False) or {}
         by_id = feeds if isinstance(feeds, dict) else {str(each.id): each for each in feeds}
         return file.stories, formats.NewsBlurItem, lambda row: row.item(by_id)
     raise _Unknown
