@@ -4,6 +4,7 @@ The parsers are imported inside the functions, so that the parent, which only na
 """
 
 from collections import defaultdict
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -59,7 +60,9 @@ def prepare(
             known[article.owner].append(Known._make([article.id, *article.compared, article.purged]))
     shared = known.pop(None, [])
     new, edited, listed = reconcile(document.items, shared, now)
-    uploaded = [among_uploads(new, shared, uploads) for uploads in known.values()]
+    # An entry without a date has just been given `now`, which says nothing of whether it was uploaded.
+    as_listed = [replace(entry, published=None) if entry.published == now else entry for entry in new]
+    uploaded = [among_uploads(as_listed, shared, uploads) for uploads in known.values()]
     if new and not language:
         language = language_of(document.language, sample_of(new))
 

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
 from reader.models import Article, Feed, Subscription, User
@@ -49,4 +49,11 @@ def _already_here(user: User, feed: Feed, arriving: dict[int, Traits]) -> dict[i
     numbers = list(arriving)
     # Either side may have come from another reader, without the publisher's GUIDs.
     paired = pairs(list(arriving.values()), stored, unchanged=set(), imported=set(stored))
-    return {numbers[place]: pk for place, pk in paired.items()}
+    here = {numbers[place]: pk for place, pk in paired.items()}
+    # Each reader dates an article that has no date by when it first saw it.
+    undated = set(articles.filter(published=F("first_seen")).values_list("pk", flat=True)) - {*here.values()}
+    if undated and (left := [number for number in numbers if number not in here]):
+        dateless = [arriving[number]._replace(date=None) for number in left]
+        paired = pairs(dateless, stored, unchanged=stored.keys() - undated, imported=set(stored))
+        here |= {left[place]: pk for place, pk in paired.items()}
+    return here

@@ -103,6 +103,24 @@ def test_an_unread_article_that_was_purged_here_comes_back_for_its_reader_alone(
     assert (unread(user), unread(bob)) == (set(TITLES[2:]), set(TITLES[3:]))
 
 
+@pytest.mark.parametrize("order", ["import fetch", "fetch import"])
+@pytest.mark.parametrize("differs", [{"link": ""}, {"title": "As the other reader had it"}])
+def test_articles_without_a_date_are_recognised(user, order, differs):
+    had = [report | differs for report in REPORTS[:3]]
+    listed = [
+        {"title": title, "link": each["link"], "description": exports.TEXT}
+        for title, each in zip(TITLES, had, strict=False)
+    ]
+    feed = subscribe(user, NORTH).feed
+    steps = {
+        "import": lambda: import_file(user, exports.miniflux(NORTH, *had)),
+        "fetch": lambda: ingest(feed, rss(*listed)),
+    }
+    for step in order.split():
+        steps[step]()
+    assert (Article.objects.visible_to(user).count(), unread(user)) == (3, {TITLES[2]})
+
+
 def test_what_cannot_be_brought_is_named(user):
     assert "1 note" in import_file(user, exports.tiny_tiny_rss(NORTH, *REPORTS[:3]))
     members = {"a/read/May.html": exports.bookmarks(REPORTS[4]), "me.txt": "Ada", "__MACOSX/._me.txt": ""}

@@ -12,6 +12,7 @@ import pytest
 from django.contrib.sessions.models import Session
 from django.core.handlers.wsgi import WSGIHandler
 from django.core.management import CommandError, call_command
+from django.db import connection
 from django.utils import timezone
 
 from reader.articles import events, tags
@@ -114,7 +115,7 @@ def test_another_whyshelf_is_copied_without_its_picks(transactional_db, copy, us
     events.record(bob, (star := south.articles.earliest("pk")).pk, "saved")
     unsubscribe(bob.subscriptions.get(feed=south))
     with make_server("127.0.0.1", 0, WSGIHandler()) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        threading.Thread(target=lambda: (server.serve_forever(0.01), connection.close())).start()
         try:
             copy(user, f"http://127.0.0.1:{server.server_port}", "bob", clients.create(bob, "move"))
         finally:
