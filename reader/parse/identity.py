@@ -63,6 +63,7 @@ RULES = [
         "own_link own_text undated",
         "own_link own_text some_kept",
         "own_link title imported",
+        "own_link undated imported",
         "own_link title undated none_kept",
         "link own_title date none_kept",
         # A feed that dates every item at the time of the fetch.

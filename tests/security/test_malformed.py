@@ -96,7 +96,7 @@ def test_any_value_in_the_admins_lists(owner):
     assert not faults(Caller(owner), requests)
 
 
-@pytest.mark.parametrize("path", ["/feeds/import/", "/settings/restore/", "/settings/starred/"])
+@pytest.mark.parametrize("path", ["/feeds/import/", "/settings/restore/"])
 def test_any_file(bob, path):
     for data in b"", b"\0\xff" * 50, b"[" * 100_000, b"<a>" * 100_000, b'{"items": [1, {"title": 2}]}':
         assert Caller(bob).upload(path, data).status_code in (200, 400)

@@ -68,11 +68,11 @@ def test_the_address_without_its_password_leads_to_none_of_its_articles(ada, bob
     for line in lines:
         if line["type"] == "feed":
             line |= {"url": guess, "moved_from": without_credentials(ada.url)}
-    for path, data in {
-        "/settings/restore/": "".join(json.dumps(line) + "\n" for line in lines),
-        "/settings/starred/": json.dumps({"items": [starred]}),
-        "/feeds/import/": f'<opml><body><outline xmlUrl="{guess}"/></body></opml>',
-    }.items():
+    for path, data in [
+        ("/settings/restore/", "".join(json.dumps(line) + "\n" for line in lines)),
+        ("/feeds/import/", json.dumps({"items": [starred]})),
+        ("/feeds/import/", f'<opml><body><outline xmlUrl="{guess}"/></body></opml>'),
+    ]:
         assert caller.upload(path, data.encode()).status_code == 200
     caller.send("POST", "/feeds/add/", {"url": guess})
     assert bob.user.subscriptions.filter(feed__url=guess).exists()

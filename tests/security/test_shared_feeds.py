@@ -65,7 +65,7 @@ def test_one_readers_every_action_leaves_anothers_pages_and_export_the_same(stil
     stars = [star | {"title": title} for title in ("Forged", "Forged again", "The violin of the zebrafinch")]
     forged = b"".join(records(ada.user)).replace(b"telescope", b"forged kestrel")
     caller = Caller(bob)
-    assert "Saved 3" in caller.upload("/settings/starred/", json.dumps({"items": stars}).encode()).text
+    assert "Saved 3" in caller.upload("/feeds/import/", json.dumps({"items": stars}).encode()).text
     assert "Restored" in caller.upload("/settings/restore/", forged).text
     for form in bob.forms():
         for route in sorted(PAGES + SYNC, key=lambda route: "leave" in route):
