@@ -16,7 +16,7 @@ class TermKind:
     """The texts are templates. `t` is a `reader.ranking.wording.Facts`, which has what they can say."""
 
     # What follows "kind:" in its key. Without anything, the kind is the whole key, and has a `name`.
-    of: Literal["", "words", "feed", "article", "keyword", "feature"] = ""
+    of: Literal["", "words", "query", "feed", "article", "keyword", "feature"] = ""
     name: str = ""
     # A feature has one value on every card. A press sets that value, and it can be muted or pinned.
     # Any other term differs from card to card, and a press scales it.
@@ -44,6 +44,7 @@ _FEATURES = {
     "subject": TermKind("words", feature=True, articles="about {t.name}"),
     "kw": TermKind("words", feature=True, articles="about “{t.name}”"),
     "phrase": TermKind("words", feature=True, cause="phrase", articles="with “{t.name}”"),
+    "query": TermKind("query", feature=True, cause="phrase", articles="that match “{t.name}”"),
     "topic": TermKind("words", feature=True, articles="filed under “{t.name}”", chip="#{t.short_name}"),
     "outlet": TermKind("words", feature=True, cause="outlet", articles="from {t.name}", colour="publisher"),
     "source": TermKind(
@@ -159,6 +160,7 @@ _WORDS, _ID = r"(?!\s)[^\x00-\x1f\ud800-\udfff]+", "[1-9][0-9]{0,17}"
 _GRAMMAR = {
     "": "",
     "words": f":{_WORDS}",
+    "query": f":{_WORDS}",
     "feed": f":{_ID}",
     "article": f":{_ID}",
     "keyword": f":kw:{_WORDS}",
@@ -167,8 +169,13 @@ _GRAMMAR["feature"] = f":(?:{'|'.join(name + _GRAMMAR[kind.of] for name, kind in
 _KEY = re.compile("|".join(name + _GRAMMAR[kind.of] for name, kind in TERMS.items()))
 
 
+def key_of(name: str) -> str:
+    """A term's name in lower case. A query keeps its case, which tells OR from "or" and \\D from \\d."""
+    return name if name.startswith(("query:", "pin:query:")) else name.lower()
+
+
 def is_key(key: str) -> bool:
-    return len(key.removeprefix("pin:")) <= LONGEST_KEY and key == key.lower() and bool(_KEY.fullmatch(key))
+    return len(key.removeprefix("pin:")) <= LONGEST_KEY and key == key_of(key) and bool(_KEY.fullmatch(key))
 
 
 def kind_of(key: str) -> TermKind:

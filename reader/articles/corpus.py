@@ -1,23 +1,27 @@
 """One reader's articles as arrays, kept up to date by loading only what has changed."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
+import regex
 from django.db.models import F, QuerySet
 from django.db.models.lookups import LessThan
 from django.utils.functional import cached_property
 
 from explain.scoring.features import WIDTH, Vocabulary
-from reader.articles.index import matching, words
+from reader.articles.index import Sought, matching
+from reader.articles.texts import Bylines, Texts, TooSlow, titles_matching
 from reader.models import Article, User
 from reader.models.articles import Epoch, kin_for, purged_for, story_for
 
 BATCH = 2000
+MOST_ANSWERS = 10_000
+READ_FOR_AN_ANSWER = 10  # articles that can be read in the time that the index takes to answer
 ROW = np.dtype(
     [
         ("id", "i8"),
@@ -27,8 +31,13 @@ ROW = np.dtype(
         ("kin", "i8"),
         ("purged", "?"),
         ("dated", "?"),
+        ("byline", "i4"),
+        ("generation", "i4"),  # of the corpus that loaded it
     ]
 )
+
+Question: TypeAlias = tuple[Sought, ...] | regex.Pattern
+T = TypeVar("T")
 
 
 class Extent(NamedTuple):
@@ -47,7 +56,12 @@ class Corpus:
     articles: np.ndarray = field(default_factory=lambda: np.zeros(0, ROW))  # `published` is in seconds
     table: np.ndarray = field(default_factory=lambda: np.zeros((0, WIDTH), np.int32))
     extents: Mapping[int, Extent] = field(default_factory=dict)  # by feed
-    _found: dict[str, np.ndarray] = field(default_factory=dict, init=False)
+    generation: int = 0
+    # Like the vocabulary, these two are handed on. An answer is a generation, and the ids that it found.
+    bylines: Bylines = field(default_factory=Bylines)
+    answers: dict[Question, tuple[int, np.ndarray]] = field(default_factory=dict)
+    found: dict[str, np.ndarray] = field(default_factory=dict, init=False)  # rows, by key
+    _changes: dict[tuple[str, int], Any] = field(default_factory=dict, init=False)
     _arrived: dict[datetime, np.ndarray] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -72,7 +86,8 @@ class Corpus:
     def rows(self, ids: np.ndarray | list[int]) -> np.ndarray:
         """The rows of those of `ids` that are here."""
         wanted = np.asarray(ids, np.int64)
-        return np.searchsorted(self.ids, wanted[self.holds(wanted)])
+        rows = np.searchsorted(self.ids, wanted)
+        return rows[self.ids.take(rows, mode="clip") == wanted] if len(self.ids) else rows[:0]
 
     def holds(self, ids: np.ndarray | list[int]) -> np.ndarray:
         return np.isin(ids, self.ids)
@@ -95,14 +110,55 @@ class Corpus:
         return mask
 
     def rows_with(self, key: str) -> np.ndarray:
-        """The rows that have this feature or phrase. Mutes and pins ask the same at every re-rank."""
-        if (rows := self._found.get(key)) is None:
-            if key.startswith("phrase:"):
-                rows = self.rows(matching(self.user, [tuple(words(key.removeprefix("phrase:")))]))
-            else:
-                rows = np.flatnonzero(self.table == (self.feature(key) or -1)) // WIDTH
-            self._found[key] = rows = np.unique(rows)
+        """The rows that have this feature. Mutes and pins ask the same at every re-rank."""
+        if (rows := self.found.get(key)) is None:
+            rows = np.flatnonzero(self.table == (self.feature(key) or -1)) // WIDTH
+            self.found[key] = rows = np.unique(rows)
         return rows
+
+    def rows_matching(self, question: Question, *, lasting: bool) -> np.ndarray:
+        """The answer to a `lasting` question is kept, and later only the rows loaded since are looked at."""
+        if not lasting:
+            return self.rows(self._answer(question, 0))
+        since, ids = self.answers.get(question, (0, self.ids[:0]))
+        if since < self.generation:
+            if len(self._loaded_since(since)) > BATCH:
+                since = 0
+            try:
+                new = self._answer(question, since)
+            except TooSlow as error:  # a title that arrives later must not take the shelf away
+                new = error.found
+            rows = self.rows(ids)
+            rows = rows[self.articles["generation"][rows] <= since]
+            ids = self.ids[np.flatnonzero(self.mask(np.concatenate([rows, self.rows(new)])))]
+            if len(self.answers) >= MOST_ANSWERS:
+                self.answers.clear()
+            self.answers[question] = self.generation, ids
+        return self.rows(ids)
+
+    def _answer(self, question: Question, since: int) -> list[int]:
+        """Ids, which are right for at least the rows that were loaded after generation `since`."""
+        if not isinstance(question, tuple):
+            return titles_matching(question, self._once("titles", since, self._titles))
+        if since and len(self._loaded_since(since)) <= READ_FOR_AN_ANSWER * len(self.answers):
+            texts = self._once("texts", since, lambda ids: Texts(self.user, ids.tolist()))
+            return texts.matching(question)
+        return matching(self.user, question)
+
+    def _loaded_since(self, generation: int) -> np.ndarray:
+        return self._once("ids", generation, lambda ids: ids)
+
+    def _once(self, name: str, since: int, make: Callable[[np.ndarray], T]) -> T:
+        """Something made from the ids of the rows that were loaded after generation `since`."""
+        if (name, since) not in self._changes:
+            self._changes[name, since] = make(self.ids[self.articles["generation"] > since])
+        return self._changes[name, since]
+
+    def _titles(self, ids: np.ndarray) -> dict[int, str]:
+        titles: dict[int, str] = {}
+        for start in range(0, len(ids), BATCH):
+            titles |= Article.objects.filter(pk__in=ids[start : start + BATCH].tolist()).titles_for(self.user)
+        return titles
 
     def feature(self, key: str) -> int:
         """The number of a feature, or 0 if no article here has it."""
@@ -130,7 +186,13 @@ class Corpus:
         parts.append((self.articles[stays], self.table[stays]))
         articles, table = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
         _, latest = np.unique(articles["id"], return_index=True)  # the first of each, so the one just loaded
-        return Corpus(self.user, self.vocabulary, articles[latest], table[latest], extents)
+        return replace(
+            self,
+            articles=articles[latest],
+            table=table[latest],
+            extents=extents,
+            generation=self.generation + 1,
+        )
 
     def _load(self, articles: QuerySet[Article]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         # An article without a usable date was given the time of its fetch.
@@ -138,13 +200,28 @@ class Corpus:
         groups = story_for(self.user), kin_for(self.user)
         found = (
             articles.annotate(bare=purged_for(self.user))
-            .values_list("id", "feed", Epoch("published"), *groups, "bare", dated, "subject", "features")
+            .values_list(
+                "id", "feed", Epoch("published"), *groups, "bare", dated, "author", "subject", "features"
+            )
             .iterator()
         )
         while batch := list(islice(found, BATCH)):
             yield (
-                np.array([(*row[:3], row[3] or 0, row[4] or 0, *row[5:7]) for row in batch], ROW),
-                self.vocabulary.pack([_features(row[1], *row[7:]) for row in batch]),
+                np.array(
+                    [
+                        (
+                            *row[:3],
+                            row[3] or 0,
+                            row[4] or 0,
+                            *row[5:7],
+                            self.bylines[row[7]],
+                            self.generation + 1,
+                        )
+                        for row in batch
+                    ],
+                    ROW,
+                ),
+                self.vocabulary.pack([_features(row[1], *row[8:]) for row in batch]),
             )
 
 

@@ -6,7 +6,9 @@ Both databases store the folded words, so a change to the folding needs a migrat
 import json
 import re
 import unicodedata
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import Any, NamedTuple
 
 from django.db import connection
 
@@ -30,11 +32,14 @@ RESPELLINGS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "
 
 _FOREIGN = re.compile(r"[^\x00-\x7f]+")
 _RESPELL = str.maketrans(RESPELLINGS)
+_SPACE = bytes(32 if byte < 128 and re.match(f"[{SEPARATORS}\0]", chr(byte)) else byte for byte in range(256))
 
 
-MOST_PHRASES = 50  # phrases in a query and words in a phrase; more would not narrow a search, only slow it
+class Sought(NamedTuple):
+    """Any one of some words or phrases, each as its folded words with a space between them."""
 
-Phrase = tuple[str, ...]
+    spellings: tuple[str, ...]
+    in_title: bool = False
 
 
 def fold(text: str) -> str:
@@ -50,7 +55,7 @@ def spaced(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    return re.findall(rf"[^{SEPARATORS}\x00\ud800-\udfff]+", spaced(text))
+    return list(filter(None, spaced(text).encode(errors="replace").translate(_SPACE).decode().split(" ")))
 
 
 def inside_word(folded: str, position: int) -> bool:
@@ -71,24 +76,15 @@ def _space(run: str) -> str:
     return " ".join(re.split(f"([{LONERS}])", re.sub(f"[{SEPARATORS}]", " ", _fold(run))))
 
 
-def phrases_of(text: str) -> list[Phrase]:
-    """Quotes make a phrase, and so does anything typed without a space, such as "e-mail" or "東京"."""
-    terms = re.findall(r'"([^"]*)"|([^\s"]+)', re.sub("[“”„«»「」＂]", '"', text))
-    phrases = (tuple(words(quoted or bare.lstrip("+#"))[:MOST_PHRASES]) for quoted, bare in terms)
-    return list(dict.fromkeys(filter(None, phrases)))[:MOST_PHRASES]
-
-
-def matching(user: User, phrases: list[Phrase]) -> list[int]:
-    """The articles whose body, or the reader's copy, holds every phrase. The reader may not see them all."""
-    if not (texts := [" ".join(phrase) for phrase in phrases if phrase]):
-        return []
+def matching(user: User, wanted: Sequence[Sought]) -> list[int]:
+    """The articles whose body, or the reader's copy, holds all of them. The reader may not see them all."""
     if connection.vendor == "sqlite":
-        asked = [" ".join(f'"{text}"' for text in texts)]
+        asked: list[Any] = [" AND ".join(map(_for_fts5, wanted))]
         gather, bodies = "json_group_array", "SELECT rowid AS id FROM reader_search(%s)"
         copies = "reader_copy_search(%s) found CROSS JOIN reader_copy ON id = found.rowid WHERE"
-    else:  # The index knows which words an article has, and strpos checks their order.
-        asked = [" ".join(texts), *(f" {text} " for text in texts if " " in text)]
-        holds = "search_keys(words) @> search_keys(%s)" + " AND strpos(words, %s) > 0" * (len(asked) - 1)
+    else:
+        conditions = [condition for sought in wanted for condition in _for_postgresql(sought)]
+        holds, asked = " AND ".join(sql for sql, _ in conditions), [value for _, value in conditions]
         gather, bodies = "json_agg", f"SELECT article_id AS id FROM reader_body WHERE {holds}"
         copies = f"reader_copy WHERE {holds} AND"
     with connection.cursor() as cursor:  # as one value, which is several times quicker than a row each
@@ -98,3 +94,18 @@ def matching(user: User, phrases: list[Phrase]) -> list[int]:
             [*asked, *asked, user.pk],
         )
         return json.loads(cursor.fetchone()[0] or "[]")
+
+
+def _for_fts5(sought: Sought) -> str:
+    either = " OR ".join(f'"{spelling}"' for spelling in sought.spellings)
+    return f"{'title: ' * sought.in_title}({either})"
+
+
+def _for_postgresql(sought: Sought) -> Iterator[tuple[str, object]]:
+    """The index knows which words an article has, and LIKE checks their order and their place."""
+    first, *others = sought.spellings  # only a single word has others
+    yield f"search_keys(words) {'&&' if others else '@>'} search_keys(%s)", " ".join(sought.spellings)
+    if sought.in_title or " " in first:
+        # Two spaces end the title.
+        where = "split_part(words, '  ', 1) || ' '" if sought.in_title else "words"
+        yield f"{where} LIKE ANY(%s)", [f"% {spelling} %" for spelling in sought.spellings]

@@ -3,6 +3,7 @@
 Pages, commands, search and sync all ask here. An answer is a mask, with an entry for each row of the corpus.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple, Self
@@ -12,6 +13,9 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils.functional import cached_property
 
 from reader.articles.corpus import Corpus, Extent
+from reader.articles.finding import Finder
+from reader.articles.index import Sought, words
+from reader.articles.syntax import Filter, leaves, parse
 from reader.kinds import EVENTS, KEEPING_ARTICLE, READ
 from reader.models import Event, Feed, Mute, User
 from reader.models.articles import Epoch
@@ -85,6 +89,41 @@ class Holdings:
     def languages(self) -> set[str]:
         return {feed.language[:2] for feed in self.feeds.values()}
 
+    @cached_property
+    def tags(self) -> dict[str, list[int]]:
+        tags = defaultdict(list)
+        for name, article in self.user.tags.values_list("name", "article"):
+            tags[name].append(article)
+        return tags
+
+    @cached_property
+    def searches(self) -> list[str]:
+        """The queries in the sidebar."""
+        return sorted(self.user.searches.values_list("query", flat=True))
+
+    @cached_property
+    def _found(self) -> dict[str, np.ndarray]:
+        return {}
+
+    def rows_with(self, key: str) -> np.ndarray:
+        """The rows that have this feature or phrase, or that this query finds."""
+        kind, _, text = key.partition(":")
+        if kind not in ("phrase", "query"):
+            return self.corpus.rows_with(key)
+        if (rows := self._found.get(key, self.corpus.found.get(key))) is not None:
+            return rows
+        if kind == "phrase":
+            phrase = " ".join(words(text))
+            rows = (
+                self.corpus.rows_matching((Sought((phrase,)),), lasting=True) if phrase else np.zeros(0, int)
+            )
+            return self.corpus.found.setdefault(key, rows)
+        tree = parse(text).tree
+        rows = np.flatnonzero(Finder(self, lasting=True).mask(tree))
+        # What a filter finds can change while the articles stay the same.
+        filtered = any(isinstance(leaf, Filter) for leaf, _ in leaves(tree))
+        return (self._found if filtered else self.corpus.found).setdefault(key, rows)
+
     def marked(self, *kinds: str) -> np.ndarray:
         return np.isin(self.corpus.ids, self.events["article"][of_kinds(self.events, *kinds)])
 
@@ -106,7 +145,7 @@ class Holdings:
         return self.corpus.followed & ~self.read
 
     def hidden_by(self, mute: Mute) -> np.ndarray:
-        return self.corpus.mask(self.corpus.rows_with(mute.key)) & self.within(Scope(mute.folder))
+        return self.corpus.mask(self.rows_with(mute.key)) & self.within(Scope(mute.folder))
 
     @cached_property
     def muted(self) -> np.ndarray:

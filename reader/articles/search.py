@@ -2,18 +2,26 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
+from typing import Literal
 
 import numpy as np
 from django.db import connection
 from django.utils.safestring import SafeString
 
-from reader.articles.index import Phrase, fold, inside_word, matching, phrases_of
+from reader.articles.finding import Finder, sought
+from reader.articles.index import fold, inside_word, words
 from reader.articles.query import Holdings
+from reader.articles.syntax import Words, leaves, parse
+from reader.text.forms import ENDINGS
 
 SNIPPET_LENGTH = 240
 LEAD_IN = 70
+WEIGHED = 300  # hits whose texts are read for their relevance
+TITLE_WEIGHT, SATURATION, LENGTH_WEIGHT = 2, 1.2, 0.75  # the last two are BM25's k1 and b
+
+Order = Literal["date", "relevance"] | np.ndarray  # or a score for each row
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,12 +32,59 @@ class Hit:
 
 
 def search(
-    holdings: Holdings, text: str, wanted: np.ndarray | None = None, *, offset: int = 0, limit: int = 25
+    holdings: Holdings,
+    text: str,
+    wanted: np.ndarray | None = None,
+    *,
+    order: Order = "date",
+    offset: int = 0,
+    limit: int = 25,
 ) -> list[Hit]:
-    """Those of the `wanted` articles that hold every word and quoted phrase, newest first."""
-    user, corpus, phrases = holdings.user, holdings.corpus, phrases_of(text)
-    found = np.isin(corpus.ids, matching(user, phrases))
-    ids = holdings.newest_first(found if wanted is None else found & wanted)[offset : offset + limit].tolist()
+    """Those of the `wanted` articles that the query finds. Between equals, the newest is first."""
+    corpus, tree = holdings.corpus, parse(text).tree
+    found = Finder(holdings).mask(tree) & ~corpus.articles["purged"]
+    rows = corpus.newest_first[(found if wanted is None else found & wanted)[corpus.newest_first]]
+    asked = [leaf for leaf, is_wanted in leaves(tree) if is_wanted and isinstance(leaf, Words)]
+    languages = {"", *holdings.languages & ENDINGS.keys()}
+    spellings = {
+        leaf: {spelling for language in languages for spelling in sought(leaf, language).spellings}
+        for leaf in asked
+        if leaf.field != "author"
+    }
+    if isinstance(order, np.ndarray):
+        rows = rows[np.argsort(-order[rows], kind="stable")]
+    elif order == "relevance" and spellings and len(rows):
+        rows = _by_relevance(holdings, rows, spellings)
+    marker = Highlighter({spelling for own in spellings.values() for spelling in own})
+    texts = _texts(holdings, corpus.ids[rows[offset : offset + limit]].tolist())
+    return [Hit(pk, marker.highlight(title), marker.snippet(body)) for pk, title, body in texts]
+
+
+def _by_relevance(holdings: Holdings, rows: np.ndarray, spellings: dict[Words, set[str]]) -> np.ndarray:
+    """By the words in each title and then, for the first of those, by BM25.
+
+    It is not left to the databases, as they would differ, and would count other readers' articles.
+    """
+    finder, corpus = Finder(holdings), holdings.corpus
+    rarity = np.log1p(len(corpus.ids) / np.array([1 + finder.mask(leaf).sum() for leaf in spellings]))
+    in_titles = np.array([finder.mask(replace(leaf, field="title"))[rows] for leaf in spellings])
+    scores = TITLE_WEIGHT * (1 + SATURATION) * rarity @ in_titles
+    first = np.sort(np.argsort(-scores, kind="stable")[:WEIGHED])
+    texts = {
+        pk: f" {' '.join(words(body))} " for pk, _, body in _texts(holdings, corpus.ids[rows[first]].tolist())
+    }
+    bodies = [texts.get(pk, " ") for pk in corpus.ids[rows[first]].tolist()]
+    times = np.array(
+        [[sum(body.count(f" {each} ") for each in own) for body in bodies] for own in spellings.values()]
+    )
+    lengths = np.array([len(body) for body in bodies])
+    damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * lengths / lengths.mean())
+    scores[first] += rarity @ (times * (1 + SATURATION) / (times + damping))
+    return rows[np.argsort(-scores, kind="stable")]
+
+
+def _texts(holdings: Holdings, ids: list[int]) -> list[tuple[int, str, str]]:
+    """The id, title and text of each, as the reader has them."""
     if not ids:
         return []
     with connection.cursor() as cursor:
@@ -38,17 +93,15 @@ def search(
             FROM reader_article a LEFT JOIN reader_body b ON b.article_id = a.id
             LEFT JOIN reader_copy c ON c.article_id = a.id AND c.user_id = %s
             WHERE a.id IN ({", ".join(["%s"] * len(ids))})""",
-            [user.pk, *ids],
+            [holdings.user.pk, *ids],
         )
-        rows = sorted(cursor.fetchall(), key=lambda row: ids.index(row[0]))
-    marker = Highlighter(phrases)
-    return [Hit(pk, marker.highlight(title), marker.snippet(body)) for pk, title, body in rows]
+        return sorted(cursor.fetchall(), key=lambda row: ids.index(row[0]))
 
 
 class Highlighter:
-    def __init__(self, phrases: list[Phrase]) -> None:
-        longest_first = sorted(phrases, key=lambda phrase: -len("".join(phrase)))
-        self._pattern = re.compile("|".join(map(_pattern, longest_first)))
+    def __init__(self, spellings: set[str]) -> None:
+        longest_first = sorted(spellings, key=lambda spelling: (-len(spelling), spelling))
+        self._pattern = re.compile("|".join(map(_pattern, longest_first)) or r"\A(?!)")
 
     def highlight(self, text: str) -> SafeString:
         pieces, done = [], 0
@@ -78,8 +131,8 @@ class Highlighter:
                 yield (start, end) if len(folded) == len(text) else (_unfold(text, start), _unfold(text, end))
 
 
-def _pattern(phrase: Phrase) -> str:
-    first, *rest = map(re.escape, phrase)
+def _pattern(spelling: str) -> str:
+    first, *rest = map(re.escape, spelling.split(" "))
     # Atomic, since a word may itself be a sign, and a row of signs could otherwise match in countless ways.
     return first + "".join(rf"(?>[\W_]{{0,20}}?{word})" for word in rest)
 

@@ -40,11 +40,15 @@ class Cache:
                 return kept
             self._ranking = None  # to free its memory first
             now = scored_at or timezone.now()
-            held = load(user, now, self._ahead[1] if self._ahead else kept)
+            if self._ahead and self._ahead[0] == version:
+                held = self._ahead[1]
+            else:
+                held = load(user, now, self._ahead[1] if self._ahead else kept)
+            mutes = [mute for mute in held.mutes if not mute.until or mute.until > now]
             self._ahead = None
             adjustments = dict(user.adjustments.order_by("key").values_list("key", "value"))
             self._snapshot = Snapshot(
-                user, held.corpus, held.log, held.feeds, held.mutes, version, now, adjustments, self._reusable
+                user, held.corpus, held.log, held.feeds, mutes, version, now, adjustments, self._reusable
             )
             return self._snapshot
 

@@ -70,7 +70,7 @@ def _having(ranking: Ranking, order: np.ndarray, key: str, size: int) -> list[np
     """The ids of the articles that the press is about, and of any part of them that must halve too."""
     corpus = ranking.snapshot.corpus
     if kind_of(key).feature:
-        return [corpus.ids[corpus.rows_with(key)]]
+        return [corpus.ids[ranking.snapshot.rows_with(key)]]
     having = ranking.terms.of(key) > 0
     if kind_of(key).of != "article":
         return [corpus.ids[having]]

@@ -34,9 +34,9 @@ class Ranking:
             passes=snapshot.passes,
         )
         matches = {
-            key: corpus.rows_with(key.removeprefix("pin:"))
+            key: snapshot.rows_with(key.removeprefix("pin:"))
             for key in self.adjustments
-            if key.startswith(("phrase:", "pin:"))
+            if key.startswith(("phrase:", "query:", "pin:"))
         }
         terms = score(self.articles, snapshot.profile, self.adjustments, matches)
 

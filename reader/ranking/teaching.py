@@ -12,7 +12,9 @@ import numpy as np
 from django.utils import timezone
 
 from reader.articles import events
+from reader.articles.finding import Finder
 from reader.articles.query import EVERYTHING, Scope
+from reader.articles.syntax import parse, spelled_key
 from reader.errors import Refusal
 from reader.kinds import LARGEST_FACTOR, innermost, is_key, kind_of
 from reader.models import Adjustment, Event, Mute, User
@@ -23,7 +25,7 @@ from reader.ranking.snapshot import Snapshot
 from reader.ranking.wording import Wording
 
 ACTIONS = ("less", "more", "mute", "reset", "pin")
-FEATURES = "a subject, feed, outlet, author, topic, keyword or phrase"
+FEATURES = "a subject, feed, outlet, author, topic, keyword, phrase or query"
 
 _ADDRESS = re.compile(r"(https?://|www\.)[^\s/]+\.\S+|[^\s/]+\.[a-z]+/\S*")
 
@@ -88,7 +90,7 @@ def teach(
         standing = np.setdiff1d(on_page, snapshot.corpus.ids[snapshot.marked("lowered")]).tolist()
         halved = halve(current.ranking, now, scope, key, snapshot.adjustments.get(key, learned), standing)
         message = _with_numbers(message, halved, scope)
-    if kind.of == "words" and not key.startswith("phrase:") and not snapshot.corpus.feature(key):
+    if kind.of in ("words", "query") and not snapshot.rows_with(key).size:
         message += " You have none so far."
     with changing(user.pk):
         if repeated.exists():
@@ -206,32 +208,39 @@ def _message(wording: Wording, key: str, action: str) -> str:
 
 
 def checked(snapshot: Snapshot, key: str) -> str:
-    key = key.strip().lower().replace("outlet:www.", "outlet:")
+    key = spelled_key(key)
     if not is_key(key) or not kind_of(key).button:
         raise Refusal(
             f"“{key[:60]}” is not a term's key. Keys look like kw:telescope, source:14 or freshness."
         )
     if key in snapshot.adjustments or any(mute.key == key for mute in snapshot.mutes):
         return key
-    kind, number = kind_of(inner := innermost(key)), inner.partition(":")[2]
-    if kind.of == "feed" and int(number) not in snapshot.feeds and not snapshot.corpus.feature(inner):
-        raise Refusal(f"You do not follow a feed numbered {number}.")
-    if kind.of == "article" and int(number) not in snapshot.events["article"]:
-        raise Refusal(f"Article {number} is not in your history.")
+    kind, rest = kind_of(inner := innermost(key)), inner.partition(":")[2]
+    if kind.of == "query":
+        Finder(snapshot).mask(parse(rest).tree)  # which refuses a pattern that is too slow
+    if kind.of == "feed" and int(rest) not in snapshot.feeds and not snapshot.corpus.feature(inner):
+        raise Refusal(f"You do not follow a feed numbered {rest}.")
+    if kind.of == "article" and int(rest) not in snapshot.events["article"]:
+        raise Refusal(f"Article {rest} is not in your history.")
     return key
 
 
 def key_for(snapshot: Snapshot, text: str) -> str:
-    """The key for typed words: the feed, site, subject or keyword that they name, or else a phrase."""
+    """The key for typed words: the feed, site, subject or keyword that they name, or else a phrase.
+
+    Anything that uses the query language is a query.
+    """
     from reader.text.features import keywords
 
     words = " ".join(text.strip('"“” ').lower().split())
+    feeds = [f"source:{pk}" for pk, followed in snapshot.feeds.items() if followed.title.lower() == words]
+    if not feeds and not parse(text).plain:
+        return checked(snapshot, f"query:{text}")
     if not any(letter.isalnum() for letter in words.split("://")[-1]):
         raise Refusal("Type a word or a phrase.")
     languages = Counter(followed.language for followed in snapshot.feeds.values()).most_common(3)
     found = (keywords(words, language) for language, _ in languages if " " not in words)
     forms = (f"kw:{form[0].lower()}" for form in found if len(form) == 1)
-    feeds = (f"source:{pk}" for pk, followed in snapshot.feeds.items() if followed.title.lower() == words)
     site = words.split("://")[-1].partition("/")[0].removeprefix("www.")
     for key in chain(
         feeds, [f"outlet:{site}", f"subject:{words}"], [f"kw:{words}"] * (" " not in words), forms

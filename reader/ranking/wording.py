@@ -8,7 +8,7 @@ from django.utils.functional import cached_property
 
 from explain.scoring.features import OUTLET, SOURCE
 from reader.articles.query import CODES
-from reader.kinds import EVENTS, WEIGHTS, innermost, kind_of
+from reader.kinds import EVENTS, WEIGHTS, innermost, key_of, kind_of
 from reader.models import Article, Feed
 from reader.models.feeds import feed_name
 from reader.ranking.rank import Ranking
@@ -142,7 +142,7 @@ class Facts:
 
     @property
     def basis(self) -> str:
-        snapshot, key = self.wording.snapshot, self.key.lower()
+        snapshot, key = self.wording.snapshot, key_of(self.key)
         value = snapshot.adjustments.get(key)
         # After "less", what is left above zero still comes from what was learned.
         if value is None or 0 < value <= snapshot.profile.weights[snapshot.corpus.feature(key)]:

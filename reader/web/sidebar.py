@@ -1,4 +1,4 @@
-"""A reader's folders and feeds with their unread counts, as every page lists them."""
+"""A reader's kept searches, folders and feeds with their unread counts, as every page lists them."""
 
 from collections import Counter, defaultdict
 
@@ -13,11 +13,13 @@ from reader.web.request import Request
 
 def unread_counts(holdings: Holdings) -> Counter[str]:
     """By the names that `data-count` has in the templates. Those at zero are left out."""
-    counts = Counter[str]()
-    for pk, unread in holdings.count_by_feed(holdings.unread & ~holdings.muted).items():
+    counts, listed = Counter[str](), holdings.unread & ~holdings.muted
+    for pk, unread in holdings.count_by_feed(listed).items():
         for name in "all", f"folder:{holdings.feeds[pk].folder}", f"feed:{pk}":
             counts[name] += unread
-    return counts
+    for query in holdings.searches:
+        counts[f"query:{query}"] = int(listed[holdings.rows_with(f"query:{query}")].sum())
+    return +counts
 
 
 def sidebar(request: Request, current: CurrentShelf | None = None) -> SafeString:
@@ -31,6 +33,7 @@ def sidebar(request: Request, current: CurrentShelf | None = None) -> SafeString
             folders[feed.folder].append((pk, feed))
         counts = unread_counts(shelf.snapshot)
         context = {"user": user, "path": path, "folders": folders, "counts": counts}
-        return render_to_string("parts/sidebar.html", context | {"total": len(shelf.snapshot.feeds)})
+        context |= {"total": len(shelf.snapshot.feeds), "searches": shelf.snapshot.searches}
+        return render_to_string("parts/sidebar.html", context)
 
     return SafeString(kept(shelf, ("sidebar", path), draw))

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from reader.articles import index
 from reader.articles.events import record
+from reader.articles.syntax import Mistake, parse, without_quotes
 from reader.models import Article, Body, Feed, Subscription, User
 from reader.models.outdating import revise
 from reader.subscriptions.following import subscribe, unsubscribe
@@ -32,7 +33,7 @@ def add(feed, text, title="Notes", age=0):
 
 
 def matching(user, text):
-    return index.matching(user, [tuple(index.words(text))])
+    return index.matching(user, [index.Sought((" ".join(index.words(text)),))])
 
 
 def found(user, text, **filters):
@@ -132,12 +133,38 @@ def test_hits_are_filtered_and_paged_newest_first(user, feed, signed_in):
     assert found(User.objects.create_user("bob"), "tide") == []
 
 
-SYNTAX = [*"\"'*^:()-+#%_\\&|!\0 \ud800", "NEAR", "OR", "NOT", "tide", "title:", "%s"]
+SYNTAX = [
+    *"\"'*^:()-+#%_\\&|!/\0 \ud800",
+    "NEAR",
+    "OR",
+    "NOT",
+    "AND",
+    "tide",
+    "title:",
+    "is:",
+    "%s",
+    "(?i)",
+    " ",
+]
+ANY_TEXT = st.lists(st.sampled_from(SYNTAX) | st.characters()).map("".join)
+any_text = settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 
 
-@settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
-@given(st.lists(st.sampled_from(SYNTAX) | st.characters()).map("".join))
-def test_any_text_is_a_query_that_finds_itself(user, feed, text):
+@any_text
+@given(ANY_TEXT)
+def test_any_text_in_quotes_finds_itself(user, feed, text):
     pk = add(feed, "tide " + text.replace("\0", " ").encode(errors="replace").decode())
-    assert pk in found(user, f"tide {text}", limit=1000)
+    assert pk in found(user, f'"tide {without_quotes(text)}"', limit=1000)
     assert pk in matching(user, f"tide {text}")
+
+
+@any_text
+@given(ANY_TEXT)
+def test_any_text_means_the_same_as_its_key_or_is_a_mistake(user, feed, text):
+    try:
+        query = parse(text)
+    except Mistake as mistake:
+        assert mistake.parts[1]
+    else:
+        assert parse(query.text) == query
+        assert found(user, text) == []

@@ -43,7 +43,8 @@ class Terms(list[Column]):
             if column.which is None:
                 values += column.values * (column.kind == key)
             elif column.kind == key.partition(":")[0] or column.kind == "adjusted":
-                named = np.array([(column.prefix + name).lower() == key for name in column.names])
+                names = (column.prefix + name for name in column.names)
+                named = np.array([key in (name, name.lower()) for name in names])
                 values += column.values * named[column.which]
         return values
 
@@ -51,7 +52,7 @@ class Terms(list[Column]):
         return np.array([column.values[rows] for column in self]).T
 
     def names(self, rows: np.ndarray) -> list[tuple[str, ...]]:
-        """The name of each cell of `matrix(rows)`. In lower case, a name is the term's key."""
+        """The name of each cell of `matrix(rows)`. A feature's key is its name in lower case."""
         columns = (
             [column.kind] * len(rows)
             if column.which is None
@@ -92,7 +93,7 @@ def score(
     adjustments: Mapping[str, float] = {},
     matches: Mapping[str, np.ndarray] = {},
 ) -> Terms:
-    """`matches` holds the rows that each adjusted phrase and pin applies to."""
+    """`matches` holds the rows that each adjusted phrase, query and pin applies to."""
     adjusted = np.zeros(len(profile.weights), bool)
     for key in adjustments:
         if 0 < (feature := articles.vocabulary.get(key, 0)) < len(adjusted):
@@ -182,7 +183,7 @@ def _set_by_hand(
     adjustments: Mapping[str, float],
     matches: Mapping[str, np.ndarray],
 ) -> Iterator[Column]:
-    """Adjusted features, phrases and pins, in as many columns as the article with most of them needs."""
+    """Adjusted features and `matches`, in as many columns as the article with most of them needs."""
     features = np.flatnonzero(adjusted)
     names = ["", *(articles.vocabulary.names[feature] for feature in features), *matches]
     if len(names) == 1:
@@ -195,7 +196,9 @@ def _set_by_hand(
             *(np.full(len(found), index) for index, found in enumerate(matches.values(), 1 + len(features))),
         ]
     )
-    values = np.array([adjustments.get(name.lower(), 0) for name in names], float)
+    values = np.array(
+        [adjustments.get(name if name in matches else name.lower(), 0) for name in names], float
+    )
     values[[name.startswith("pin:") for name in names]] *= MUST_READ
     order = np.argsort(rows, kind="stable")
     slots = places_in_runs(rows[order])

@@ -1,0 +1,134 @@
+"""Which of a reader's articles a query finds.
+
+A database is only asked which articles hold some words. The rest is done here, so both give the same results.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, time
+from functools import lru_cache
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from django.conf import settings
+from django.utils import timezone
+
+from explain.scoring.features import OUTLET, SUBJECT
+from reader.articles.index import Sought, fold, words
+from reader.articles.syntax import All, Either, Filter, Node, Not, Pattern, Words, day_of, without_quotes
+from reader.text.forms import ENDINGS, forms
+
+if TYPE_CHECKING:
+    from reader.articles.query import Holdings
+
+
+@lru_cache(4096)
+def sought(leaf: Words, language: str = "") -> Sought:
+    """Many feeds give no language or a wrong one, so English and Russian forms count in every feed."""
+    own = words(leaf.text)
+    spellings = {" ".join(own)}
+    if len(own) == 1 and not leaf.quoted:
+        word = leaf.text.strip(".,;:!?'‘’()[]")
+        for each in {"en", language or "en"} if own[0].isascii() else {"ru"}:
+            spellings |= {" ".join(words(form)) for form in forms(word, each)}
+    return Sought(tuple(sorted(spellings)), leaf.field == "title")
+
+
+@dataclass(frozen=True)
+class Finder:
+    holdings: "Holdings"
+    lasting: bool = False  # the query is stored, and so will be asked again
+
+    def mask(self, node: Node | None) -> np.ndarray:
+        corpus = self.holdings.corpus
+        match node:
+            case All(parts):
+                # The index is quicker with all the words at once, but knows no bylines.
+                together = [part for part in parts if isinstance(part, Words) and self._only_in_text(part)]
+                masks = [self.mask(part) for part in parts if part not in together]
+                return np.logical_and.reduce([*masks, self._in_text(together)] if together else masks)
+            case Either(parts):
+                return np.logical_or.reduce([self.mask(part) for part in parts])
+            case Not(part):
+                return ~self.mask(part)
+            case Words() if self._only_in_text(node):
+                return self._in_text([node])
+            case Words():
+                by = np.isin(corpus.articles["byline"], list(self._bylines(node)))
+                return by if node.field == "author" else by | self._in_text([node])
+            case Pattern(compiled):
+                return corpus.mask(corpus.rows_matching(compiled, lasting=self.lasting))
+            case Filter(field, value):
+                return self._filtered(field, value)
+        return np.zeros(len(corpus.ids), bool)
+
+    def _only_in_text(self, leaf: Words) -> bool:
+        return leaf.field == "title" or (not leaf.field and not self._bylines(leaf))
+
+    def _bylines(self, leaf: Words) -> set[int]:
+        """A name has no other forms."""
+        return self.holdings.corpus.bylines.lines.holding(" ".join(words(leaf.text)))
+
+    def _in_text(self, leaves: Sequence[Words]) -> np.ndarray:
+        corpus, anywhere = self.holdings.corpus, tuple(sought(leaf) for leaf in leaves)
+        mask = corpus.mask(corpus.rows_matching(anywhere, lasting=self.lasting))
+        for language in self.holdings.languages & ENDINGS.keys():
+            if (wanted := tuple(sought(leaf, language) for leaf in leaves)) != anywhere:
+                rows = corpus.rows_matching(wanted, lasting=self.lasting)
+                feeds = [pk for pk, feed in self.holdings.feeds.items() if feed.language[:2] == language]
+                mask[rows[np.isin(corpus.articles["feed"][rows], feeds)]] = True
+        return mask
+
+    def _filtered(self, field: str, value: str) -> np.ndarray:
+        holdings, corpus = self.holdings, self.holdings.corpus
+        match field:
+            case "is" if value in ("read", "unread"):
+                return holdings.read == (value == "read")
+            case "is":
+                return holdings.marked(value)
+            case "tag":
+                tagged = [pk for name, ids in holdings.tags.items() if _same(name, value) for pk in ids]
+                return corpus.mask(corpus.rows(tagged))
+            case "before" | "after":
+                zone = ZoneInfo(holdings.user.time_zone or settings.TIME_ZONE)
+                day = day_of(value, timezone.localdate(timezone=zone))
+                assert day  # the parser has checked it
+                earlier = corpus.articles["published"] < datetime.combine(day, time(), zone).timestamp()
+                return earlier == (field == "before")
+            case "folder":
+                feeds = [pk for pk, feed in holdings.feeds.items() if _same(feed.folder, value)]
+                return np.isin(corpus.articles["feed"], feeds)
+            case "feed":
+                feeds = [pk for pk, feed in holdings.feeds.items() if _same(feed.title, value)] or [
+                    pk
+                    for pk, feed in holdings.feeds.items()
+                    if _padded(value) in _padded(feed.title) or ("." in value and _at_site(feed.host, value))
+                ]
+                return np.isin(corpus.articles["feed"], feeds)
+        column, fits = (
+            (corpus.table[:, OUTLET], _at_site) if field == "outlet" else (corpus.table[:, SUBJECT], _same)
+        )
+        names, used = corpus.vocabulary.names, np.flatnonzero(np.bincount(column)).tolist()
+        return np.isin(column, [each for each in used if each and fits(names[each].partition(":")[2], value)])
+
+
+@lru_cache(4096)
+def _padded(name: str) -> str:
+    return f" {' '.join(words(name))} "
+
+
+def _same(name: str, value: str) -> bool:
+    """A query cannot hold a quotation mark, so one in a name counts as a space."""
+    return _plain(name) == _plain(value) != ""
+
+
+@lru_cache(4096)
+def _plain(name: str) -> str:
+    return " ".join(fold(without_quotes(name)).split())
+
+
+def _at_site(host: str, value: str) -> bool:
+    """A site with its subdomains or, without a dot, any part of a host's name."""
+    site = value.split("://")[-1].partition("/")[0].removeprefix("www.")
+    return f".{host}".endswith(f".{site}") if "." in site else site in host.split(".")

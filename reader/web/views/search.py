@@ -1,0 +1,83 @@
+"""Search, and keeping a search in the sidebar."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST, require_safe
+
+from reader.articles.previews import previews_of
+from reader.articles.query import Holdings, Scope
+from reader.articles.search import Order, search
+from reader.articles.syntax import Either, Mistake, key_of_query, parse, without_quotes
+from reader.errors import Refusal
+from reader.models.outdating import changing
+from reader.ranking.cache import holdings_of
+from reader.ranking.shelf import CurrentShelf
+from reader.web.notices import done
+from reader.web.request import Request, address, number, text
+
+HITS = 25
+ORDERS = {"": "Newest first", "relevance": "Best match", "score": "Your score"}
+
+
+@require_safe
+def results(request: Request) -> HttpResponse:
+    query, start = text(request.GET, "q"), number(request.GET, "start") or 0
+    feed, saved, unread = number(request.GET, "feed"), "saved" in request.GET, "unread" in request.GET
+    chosen = text(request.GET, "order")
+    order: Order = "relevance" if chosen == "relevance" else "date"
+    holdings: Holdings
+    if chosen == "score":
+        current = CurrentShelf(request.user, wait_for_refresh=False)
+        holdings, order = current.snapshot, current.ranking.scores
+    else:
+        holdings = holdings_of(request.user)
+    wanted = holdings.within(Scope(feed=feed)) if feed else np.ones(len(holdings.corpus.ids), bool)
+    if saved:
+        wanted &= holdings.marked("saved")
+    if unread:
+        wanted &= ~holdings.read  # also in feeds that the reader has left
+    filters = {"feed": feed, "saved": int(saved), "unread": int(unread), "order": chosen}
+    context: dict[str, Any] = {"q": query, "filters": filters, "orders": ORDERS, "feeds": holdings.feeds}
+    try:
+        hits = search(holdings, query, wanted, order=order, offset=start, limit=HITS + 1)
+    except Refusal as refusal:
+        context |= {"problem": refusal, "mistake": isinstance(refusal, Mistake), "articles": [], "older": ""}
+        return render(request, "search.html", context)
+    found = {hit.id: hit for hit in hits[:HITS]}
+    context |= {
+        "articles": [
+            replace(preview, title=found[preview.id].title, summary=found[preview.id].snippet)
+            for preview in previews_of(request.user, list(found))
+        ],
+        "older": len(hits) > HITS and address("/search/", q=query, start=start + HITS, **filters),
+    }
+    if parse(query).tree and (not feed or feed in holdings.feeds):
+        narrowing = [f'feed:"{without_quotes(holdings.feeds[feed].title)}"'] if feed else []
+        narrowing += ["is:saved"] * saved + ["is:unread"] * unread
+        whole = f"({query})" if narrowing and isinstance(parse(query).tree, Either) else query
+        context["key"] = ""
+        with suppress(Refusal):  # too long for a key
+            context["key"] = key = key_of_query(" ".join([*narrowing, whole]))
+            context["is_kept"] = key.removeprefix("query:") in holdings.searches
+    return render(request, "search.html", context)
+
+
+@require_POST
+def keep(request: Request) -> HttpResponse:
+    query = key_of_query(text(request.POST, "q")).removeprefix("query:")
+    search(holdings_of(request.user), query, limit=0)  # which refuses a pattern that is too slow
+    with changing(request.user.pk):
+        request.user.searches.get_or_create(query=query)
+    return done(request, "This search is now in your sidebar.")
+
+
+@require_POST
+def remove(request: Request) -> HttpResponse:
+    with changing(request.user.pk):
+        request.user.searches.filter(query=text(request.POST, "q")).delete()
+    return done(request, "This search is no longer in your sidebar.")
