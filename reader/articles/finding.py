@@ -35,6 +35,10 @@ def sought(leaf: Words, language: str = "") -> Sought:
     return Sought(tuple(sorted(spellings)), leaf.field == "title")
 
 
+def _added(leaf: Words, language: str) -> set[str]:
+    return set(sought(leaf, language).spellings) - set(sought(leaf).spellings)
+
+
 @dataclass(frozen=True)
 class Finder:
     holdings: "Holdings"
@@ -71,14 +75,24 @@ class Finder:
         return self.holdings.corpus.bylines.lines.holding(" ".join(words(leaf.text)))
 
     def _in_text(self, leaves: Sequence[Words]) -> np.ndarray:
-        corpus, anywhere = self.holdings.corpus, tuple(sought(leaf) for leaf in leaves)
-        mask = corpus.mask(corpus.rows_matching(anywhere, lasting=self.lasting))
-        for language in self.holdings.languages & ENDINGS.keys():
-            if (wanted := tuple(sought(leaf, language) for leaf in leaves)) != anywhere:
-                rows = corpus.rows_matching(wanted, lasting=self.lasting)
-                feeds = [pk for pk, feed in self.holdings.feeds.items() if feed.language[:2] == language]
-                mask[rows[np.isin(corpus.articles["feed"][rows], feeds)]] = True
+        holdings, corpus = self.holdings, self.holdings.corpus
+        mask = corpus.mask(self._rows(*map(sought, leaves)))
+        # The forms that other languages add are seldom in any article, so all are tried at once first.
+        languages = holdings.languages & ENDINGS.keys()
+        added = {each for leaf in leaves for language in languages for each in _added(leaf, language)}
+        if not added:
+            return mask
+        rows = self._rows(Sought(tuple(sorted(added))))
+        feeds = set(corpus.articles["feed"][rows[~mask[rows]]].tolist()) & holdings.feeds.keys()
+        for language in languages & {holdings.feeds[pk].language[:2] for pk in feeds}:
+            if any(_added(leaf, language) for leaf in leaves):
+                rows = self._rows(*(sought(leaf, language) for leaf in leaves))
+                own = [pk for pk in feeds if holdings.feeds[pk].language[:2] == language]
+                mask[rows[np.isin(corpus.articles["feed"][rows], own)]] = True
         return mask
+
+    def _rows(self, *wanted: Sought) -> np.ndarray:
+        return self.holdings.corpus.rows_matching(wanted, lasting=self.lasting)
 
     def _filtered(self, field: str, value: str) -> np.ndarray:
         holdings, corpus = self.holdings, self.holdings.corpus

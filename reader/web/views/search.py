@@ -2,20 +2,23 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString
 from django.views.decorators.http import require_POST, require_safe
 
 from reader.articles.previews import previews_of
-from reader.articles.query import Holdings, Scope
+from reader.articles.query import Followed, Holdings, Scope
 from reader.articles.search import Order, search
 from reader.articles.syntax import Either, Mistake, key_of_query, parse, without_quotes
 from reader.errors import Refusal
 from reader.models.outdating import changing
-from reader.ranking.cache import holdings_of
+from reader.ranking.cache import READERS, holdings_of
 from reader.ranking.shelf import CurrentShelf
 from reader.web.notices import done
 from reader.web.request import Request, address, number, text
@@ -43,6 +46,7 @@ def results(request: Request) -> HttpResponse:
         wanted &= ~holdings.read  # also in feeds that the reader has left
     filters = {"feed": feed, "saved": int(saved), "unread": int(unread), "order": chosen}
     context: dict[str, Any] = {"q": query, "filters": filters, "orders": ORDERS, "feeds": holdings.feeds}
+    context["feed_options"] = _options(tuple(holdings.feeds.items()), feed)
     try:
         hits = search(holdings, query, wanted, order=order, offset=start, limit=HITS + 1)
     except Refusal as refusal:
@@ -65,6 +69,14 @@ def results(request: Request) -> HttpResponse:
             context["key"] = key = key_of_query(" ".join([*narrowing, whole]))
             context["is_kept"] = key.removeprefix("query:") in holdings.searches
     return render(request, "search.html", context)
+
+
+@lru_cache(READERS)
+def _options(feeds: tuple[tuple[int, Followed], ...], chosen: int | None) -> SafeString:
+    """Kept, as drawing 200 of them takes about as long as the search."""
+    by_name = sorted(feeds, key=lambda pair: pair[1].title.casefold())
+    options = ((pk, " selected" * (pk == chosen), feed.title) for pk, feed in by_name)
+    return format_html_join("", '<option value="{}"{}>{}</option>', options)
 
 
 @require_POST
