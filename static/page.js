@@ -32,7 +32,9 @@ onFailure("htmx:responseError", ({ detail }) =>
 // The sidebar is drawn once for all pages, so this says which one is open, and keeps its folders as they were left.
 function markPlace() {
   const query = new URLSearchParams(location.search);
-  const scope = (of) => `${of.get("feed") ?? ""} ${of.get("folder") ?? ""}`;
+  const isKept = (link) => new URLSearchParams(link.search).get("q") === query.get("q");
+  if (!all('#places a[href^="/search/?"]').some(isKept)) query.delete("q");
+  const scope = (of) => ["feed", "folder", "q"].map((name) => of.get(name)).join(" ");
   for (const link of all("#sidebar a:not(.brand), .bottom a")) {
     const same = link.closest(".bottom") || scope(new URLSearchParams(link.search)) === scope(query);
     link.ariaCurrent = link.pathname === location.pathname && same ? "page" : null;

@@ -4,6 +4,7 @@ from reader.models.cards import Card
 from reader.models.events import Adjustment, Event, Mute, Tag
 from reader.models.feeds import Feed, Subscription
 from reader.models.imports import Import
+from reader.models.searches import KeptSearch
 from reader.models.users import Shelf, User
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "Event",
     "Feed",
     "Import",
+    "KeptSearch",
     "Kinship",
     "Mute",
     "Playback",

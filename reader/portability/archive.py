@@ -14,9 +14,10 @@ from django.utils import timezone
 
 from explain.scoring.features import SLOTS
 from reader.articles import tags
+from reader.articles.syntax import key_of_query, spelled_key
 from reader.errors import Refusal
 from reader.fetch.address import origin
-from reader.kinds import EVENTS, LARGEST_FACTOR, LONGEST_KEY, is_key, kind_of
+from reader.kinds import EVENTS, LARGEST_FACTOR, LONGEST_KEY, innermost, is_key, kind_of
 from reader.parse.feed import MOST, UNTITLED
 from reader.parse.files import SPARE
 from reader.parse.html import sanitise_stored
@@ -32,6 +33,7 @@ from reader.portability.records import (
     MuteRecord,
     PurgedArticle,
     Record,
+    SearchRecord,
     Text,
     WholeArticle,
 )
@@ -49,6 +51,7 @@ class Archive:
         self.traits: dict[int, dict[int, Traits]] = defaultdict(dict)  # by feed, then by article
         self.events: dict[int, list[EventRecord]] = defaultdict(list)  # by article
         self.settings: list[AdjustmentRecord | MuteRecord] = []
+        self.searches: list[str] = []
         self._article_ids: set[int] = set()
         self._now = timezone.now()
 
@@ -91,6 +94,8 @@ class Archive:
                 self.events[record.article].append(record)
             case AdjustmentRecord() | MuteRecord():
                 self.settings.append(record)
+            case SearchRecord():
+                self.searches.append(key_of_query(record.query).removeprefix("query:"))
 
     def articles(self) -> Iterator[PurgedArticle]:
         """In the order that they were added."""
@@ -117,12 +122,12 @@ def check(record: Record, now: datetime) -> None:
             _check_kind(record.kind)
             record.at = _between(record.at, now)
         case AdjustmentRecord():
-            _check_key(record.key)
+            record.key = _checked_key(record.key)
             least = kind_of(record.key).least
             if not kind_of(record.key).feature and not least <= record.value <= LARGEST_FACTOR:
                 raise Refusal(f"The value for {record.key} must be from {least} to {LARGEST_FACTOR}.")
         case MuteRecord():
-            _check_key(record.key)
+            record.key = _checked_key(record.key)
             if not kind_of(record.key).feature:
                 raise Refusal(f"{record.key} cannot be muted.")
             record.folder = name(record.folder)
@@ -187,9 +192,10 @@ def _check_kind(kind: str) -> None:
         raise Refusal(f"“{kind[:20]}” is not a kind of event.")
 
 
-def _check_key(key: str) -> None:
+def _checked_key(key: str) -> str:
     if not is_key(key):
         raise Refusal(f"“{key[:60]}” is not a term's key.")
+    return spelled_key(key) if kind_of(innermost(key)).of == "query" else key
 
 
 def _between(time: datetime, latest: datetime) -> datetime:

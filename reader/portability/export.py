@@ -27,6 +27,7 @@ from reader.portability.records import (
     Played,
     PurgedArticle,
     Record,
+    SearchRecord,
     Text,
     WholeArticle,
 )
@@ -82,6 +83,7 @@ def _records(user: User) -> Iterator[Record]:
             yield EventRecord(*event)
     yield from (AdjustmentRecord(each.key, each.value) for each in user.adjustments.order_by("pk"))
     yield from (MuteRecord(each.key, each.folder, each.until) for each in user.mutes.order_by("pk"))
+    yield from (SearchRecord(each.query) for each in user.searches.order_by("pk"))
 
 
 def _feed(feed: Feed, subscription: Subscription | None, on_the_web: bool) -> FormerFeed:

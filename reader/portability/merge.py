@@ -23,6 +23,7 @@ from reader.models import (
     Copy,
     Event,
     Feed,
+    KeptSearch,
     Kinship,
     Mute,
     Playback,
@@ -77,6 +78,7 @@ class _Merge:
                 for number in changed:
                     self._place(number)
         self._add_settings()
+        self._add_searches()
         group_for(self.user, self.ungrouped)
         self._fetch_new_feeds_at(timezone.now())
         return self.new
@@ -249,6 +251,13 @@ class _Merge:
                 Adjustment.objects.bulk_create(adjustments, ignore_conflicts=True)
                 Mute.objects.bulk_create(mutes, ignore_conflicts=True)
         self.new.update(Counter(adjustment=user.adjustments.count(), mute=user.mutes.count()) - before)
+
+    def _add_searches(self) -> None:
+        if new := set(self.archive.searches) - set(self.user.searches.values_list("query", flat=True)):
+            with turn(), changing(self.user.pk):
+                kept = (KeptSearch(user=self.user, query=query) for query in sorted(new))
+                KeptSearch.objects.bulk_create(kept, ignore_conflicts=True)
+            self.new["sidebar link"] = len(new)
 
     def _add_preferences(self, header: Header) -> None:
         """In an account that is in use, a preference that has its default value may have been chosen too."""

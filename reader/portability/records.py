@@ -126,6 +126,10 @@ class MuteRecord(Struct, tag="mute"):
     until: Time | None = None
 
 
+class SearchRecord(Struct, tag="search"):
+    query: str
+
+
 class End(Struct, tag="end"):
     records: int  # before this one
 
@@ -139,5 +143,6 @@ Record = (
     | EventRecord
     | AdjustmentRecord
     | MuteRecord
+    | SearchRecord
     | End
 )

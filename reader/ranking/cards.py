@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from reader.kinds import key_of
 from reader.models import Card
 from reader.ranking.causes import Causes
 from reader.ranking.rank import Ranking
@@ -25,7 +26,7 @@ def cards_of(ranking: Ranking, rows: np.ndarray) -> list[Card]:
     others = _others(ranking, rows)
 
     def term(row: int, name: str, value: float, rank_without: int) -> dict[str, Any]:
-        key, label = name.lower(), wording.label_on(ranking, row, name)
+        key, label = key_of(name), wording.label_on(ranking, row, name)
         term = {
             "key": key,
             "name": wording.chip(name),

@@ -1,17 +1,14 @@
-"""The lists that are in date order: Latest, Saved, History, Disliked and Search."""
+"""The lists that are in date order: Latest, Saved, History and Disliked."""
 
-from dataclasses import replace
 from datetime import datetime
 
-import numpy as np
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.dateparse import parse_datetime
 from django.views.decorators.http import require_safe
 
 from reader.articles.previews import previews_of
-from reader.articles.query import Scope, page_of_events
-from reader.articles.search import search
+from reader.articles.query import page_of_events
 from reader.ingest.health import failing_in
 from reader.kinds import EVENTS
 from reader.ranking.cache import holdings_of
@@ -30,8 +27,6 @@ _TITLES = {
         "You have not disliked anything. A disliked article leaves the shelf and is listed here.",
     ),
 }
-
-HITS = 25
 
 
 @require_safe
@@ -76,29 +71,3 @@ def _moment(value: str) -> datetime | None:
         return parse_datetime(value) if value.endswith("+00:00") else None
     except ValueError:
         return None
-
-
-@require_safe
-def search_results(request: Request) -> HttpResponse:
-    query, start = text(request.GET, "q"), number(request.GET, "start") or 0
-    feed, saved, unread = number(request.GET, "feed"), "saved" in request.GET, "unread" in request.GET
-    holdings = holdings_of(request.user)
-    wanted = holdings.within(Scope(feed=feed)) if feed else np.ones(len(holdings.corpus.ids), bool)
-    if saved:
-        wanted &= holdings.marked("saved")
-    if unread:
-        wanted &= ~holdings.read  # also in feeds that the reader has left
-    hits = search(holdings, query, wanted, offset=start, limit=HITS + 1)
-    filters = {"feed": feed, "saved": int(saved), "unread": int(unread)}
-    found = {hit.id: hit for hit in hits[:HITS]}
-    context = {
-        "q": query,
-        "filters": filters,
-        "articles": [
-            replace(preview, title=found[preview.id].title, summary=found[preview.id].snippet)
-            for preview in previews_of(request.user, list(found))
-        ],
-        "older": len(hits) > HITS and address("/search/", q=query, start=start + HITS, **filters),
-        "feeds": holdings.feeds,
-    }
-    return render(request, "search.html", context)

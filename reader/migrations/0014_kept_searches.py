@@ -7,7 +7,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("reader", "0012_tags"),
+        ("reader", "0013_imports"),
     ]
 
     operations = [
