@@ -26,6 +26,8 @@ Values = set[tuple[str, object]]
 #   undated      the entry has no date
 #   linkless     neither has a link
 #   imported     the article came from a file, not from this feed
+#   lacks_guid   the entry has no GUID, and its feed gives articles different links
+#   lacked_guid  the same of the article
 #   some_kept    some item of the feed is unchanged, or has kept its GUID, link and title
 #   none_kept    no item has, so a new GUID is no sign of a new article
 #   moved        no item has, yet most titles and texts are known: the site has a new address
@@ -76,6 +78,9 @@ RULES = [
         "own_title own_text undated none_kept",
         "own_title own_text moved",
         "own_title text undated moved",
+        # Another reader dropped the GUID, and kept an earlier title and date or misread them.
+        "own_link imported lacks_guid",
+        "own_link imported lacked_guid",
     )
 ]
 
@@ -234,9 +239,18 @@ def pairs(
 
     # Rules match on equal values, so a condition about one side is set to True on the other.
     feed = {"none_kept": none_kept, "some_kept": not none_kept, "moved": moved}
+    varied = len({each.link for each in (*entries, *known.values())}) > 1
+
+    def of_entry(entry: Traits) -> Facts:
+        guids = {"lacks_guid": varied and not entry.guid, "lacked_guid": True}
+        return _facts(entry, common, undated=not entry.date, imported=True, **guids, **feed)
+
+    def of_article(number: int, article: Traits) -> Facts:
+        guids = {"lacks_guid": True, "lacked_guid": varied and not article.guid}
+        return _facts(article, common, undated=True, imported=number in imported, **guids, **feed)
+
     return _match(
-        {n: _facts(e, common, undated=not e.date, imported=True, **feed) for n, e in enumerate(entries)},
-        {n: _facts(a, common, undated=True, imported=n in imported, **feed) for n, a in related.items()},
+        {n: of_entry(e) for n, e in enumerate(entries)}, {n: of_article(n, a) for n, a in related.items()}
     )
 
 

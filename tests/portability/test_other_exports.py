@@ -13,7 +13,7 @@ from reader.models import Article, Feed
 from reader.portability.export import records
 from reader.portability.moving import files
 from reader.portability.restore import restore
-from reader.subscriptions.following import import_opml, subscribe
+from reader.subscriptions.following import import_opml, subscribe, unsubscribe
 from tests.portability import exports
 from tests.portability.exports import encoded, import_file, zipped
 from tests.portability.papers import NOW, marked, reports, unread
@@ -151,7 +151,7 @@ REFUSED = {
     "cut JSON": (zipped({"a.opml": exports.opml(NORTH), "b.json": '{"items": [{'}), "b.json: .*valid JSON"),
     "a cut zip": (exports.freshrss(NORTH, *REPORTS[:3])[:-40], "damaged or cut short"),
     "bzip2": (zipped({"a.json": "[]"}, ZIP_BZIP2), "unusual compression"),
-    "too many values": (b"[" + b"1," * 10_000_001 + b"1]", "10,000,000 values"),
+    "too many values": (b"[{}," + b"1," * 10_000_000 + b"1]", "10,000,000 values"),
 }
 
 
@@ -182,3 +182,72 @@ def test_tags_are_exported_and_restored(user, bob):
     import_file(user, exports.freshrss(NORTH, *REPORTS[:3]))
     assert "1 tag" in restore(bob, BytesIO(b"".join(records(user))))
     assert list(bob.tags.values_list("name", "article__title")) == [("Sky", TITLES[0])]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Caf\xe9", "cp437"), ("Cafe\u0301", "utf-8")], ids=["Windows", "macOS"]
+)
+def test_a_folder_that_was_zipped_again_gives_the_same(user, name, encoding):
+    """Neither says in which encoding its names are."""
+    written = name.encode(encoding)
+    members = {
+        f"feedly/my boards/board-{'?' * len(written)}-bookmarks.html": exports.bookmarks(REPORTS[0]),
+        "feedly/desktop.ini": "\r\n[.ShellClassInfo]\r\n".encode("utf-16"),
+        "feedly/boards.json": encoded([{"id": 1, "title": "Sky"}]),
+    }
+    assert import_file(user, zipped(members).replace(b"?" * len(written), written)) == (
+        "Saved 1 starred article. Added 1 tag."
+        " Passed over 2 files in the zip: feedly/desktop.ini, feedly/boards.json."
+    )
+    assert tags.counts(user) == {"Caf\xe9": 1}
+
+
+@pytest.mark.parametrize("named", ["new", "dead"])
+def test_stars_find_a_feed_that_is_followed_at_another_address_and_not_yet_fetched(
+    user, site, transactional_db, named
+):
+    new = site.publish("/new", FILE)
+    subscribe(user, site.publish("/old", status=301, headers={"Location": new}))
+    import_file(user, exports.miniflux(f"{site.base}/{named}", *REPORTS[:3]))
+    refresh(Feed.objects.all())
+    assert (Article.objects.visible_to(user).count(), unread(user)) == (6, set(TITLES[2:]))
+
+
+def test_a_star_with_no_feed_is_read_in_the_feed_that_is_followed_later(user, bob, site, transactional_db):
+    import_file(user, exports.feedbin(NORTH, *REPORTS[:3]))
+    for reader in user, bob:
+        import_opml(reader, exports.opml(site.publish("/north", FILE)).encode())
+    refresh(Feed.objects.all())
+    assert (unread(user), unread(bob)) == (set(TITLES[1:]), set(TITLES))
+    assert user.events.filter(kind="saved").count() == 1
+
+
+def test_a_star_with_no_feed_is_not_saved_again_after_its_feed_is_left(user):
+    ingest(subscribe(user, NORTH).feed, FILE)
+    import_file(user, data := exports.feedbin(NORTH, *REPORTS[:3]))
+    unsubscribe(user.subscriptions.get())
+    import_file(user, data)
+    assert user.events.filter(kind="saved").count() == 1
+
+
+def test_articles_follow_a_feed_that_moves_while_the_import_fetches_it(user, site, transactional_db):
+    new = site.publish("/new", rss(REPORTS[0]))
+    subscribe(user, old := site.publish("/old", status=301, headers={"Location": new}))
+    import_file(user, exports.tiny_tiny_rss(old, *REPORTS[:3]))
+    assert (Feed.objects.get().url, unread(user)) == (new, {TITLES[2]})
+
+
+@pytest.mark.parametrize("order", ["import fetch", "fetch import"])
+@pytest.mark.parametrize(("listed", "articles"), [(REPORTS, 6), (REPORTS[:1], 2)], ids=["many", "one"])
+def test_a_link_is_enough_if_the_feed_has_others(user, order, listed, articles):
+    """A feed with one link, such as a forecast's, puts a new article there each day."""
+    had = REPORTS[0] | {"title": "The first headline", "pubDate": NOW - timedelta(days=1)}
+    feed = subscribe(user, NORTH).feed
+    steps = {
+        "import": lambda: import_file(user, exports.newsblur(NORTH, had, None, None)),
+        "fetch": lambda: ingest(feed, rss(*listed)),
+    }
+    for step in [*order.split(), "import"]:
+        steps[step]()
+    assert Article.objects.visible_to(user).count() == articles
+    assert (len(unread(user)), len(marked(user, "saved"))) == (articles - 1, 1)

@@ -97,6 +97,8 @@ def test_a_refusal_says_what_to_do(miniflux, copy, user, site, settings):
         copy(user, miniflux.url, "ada", "wrong")
     with pytest.raises(CommandError, match="No Miniflux or Google Reader API"):
         copy(user, site.base, "ada", "wrong")
+    with pytest.raises(CommandError, match="start its address with http://"):
+        copy(user, miniflux.url.removeprefix("http://"), "ada", PASSWORD)
     with Site() as elsewhere:
         site.publish("/v1/me", status=302, headers={"Location": elsewhere.base + "/v1/me"})
         with pytest.raises(CommandError, match=f"redirects to {elsewhere.base}"):
@@ -127,6 +129,7 @@ def test_another_whyshelf_is_copied_without_its_picks(transactional_db, copy, us
 def test_a_servers_labels_become_tags_and_its_folders_do_not(copy, user, site):
     api, label = "/api/greader.php/reader/api/0", "user/-/label/"
     feed = {"id": "feed/7", "url": "https://north.example/rss", "categories": [{"id": label + "Sea"}]}
+    feed["title"] = "North， or south？"
     item = {"id": servers.ITEM + "000000000000001a", "title": "Vec＜T＞", "origin": {"streamId": "feed/7"}}
     ids = f"{api}/stream/items/ids?output=json&n=50000&s=user%2F-%2Fstate%2Fcom.google%2F"
     for path, body in {
@@ -138,14 +141,15 @@ def test_a_servers_labels_become_tags_and_its_folders_do_not(copy, user, site):
         f"{ids}reading-list&xt=user%2F-%2Fstate%2Fcom.google%2Fread": encoded({"itemRefs": []}),
         f"{ids}starred": encoded({"itemRefs": []}),
         f"{api}/stream/items/contents?output=json": encoded(
-            {"items": [item | {"categories": [label + "Sea", label + "Later", STATE + "read"]}]}
+            {"items": [item | {"categories": [label + "Sea", label + "Now／later", STATE + "read"]}]}
         ),
     }.items():
         site.publish(path, body)
     handler = site._server.RequestHandlerClass
     handler.do_POST = lambda self: (self.rfile.read(int(self.headers["Content-Length"])), self.do_GET())
     copy(user, site.base + "/i/?a=normal", "a", PASSWORD)
-    assert list(user.tags.values_list("name", "article__title")) == [("Later", "Vec<T>")]
+    assert list(user.tags.values_list("name", "article__title")) == [("Now/later", "Vec<T>")]
+    assert user.subscriptions.get().title == "North, or south?"
     assert user.subscriptions.get().folder == "Sea" and not user.events.get(kind="saved").teaches
 
 

@@ -4,9 +4,10 @@ import json
 import re
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import IO, Any
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import msgspec
 from msgspec import Raw, Struct
@@ -72,19 +73,26 @@ def _read_zip(file: IO[bytes], into: Belongings) -> None:
             ):
                 raise Refusal("The zip has a password or an unusual compression. Unpack it and zip it again.")
             for member in members:
-                path = PurePosixPath(member.filename.replace("\\", "/"))
+                path = _path(member)
                 try:
                     _check_size(member.file_size)
                     with archive.open(member) as packed:
                         _read_one(packed.read(member.file_size), path, into)
                 except _Unknown:
-                    into.passed_over.append(plain.name(member.filename))
+                    into.passed_over.append(plain.name(str(path)))
                 except Refusal as refusal:
                     raise Refusal(f"{plain.name(path.name)}: {refusal}") from None
     except (BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError):
         raise Refusal("The zip is damaged or cut short. Export or download it again.") from None
     if len(into.passed_over) == len(members):
         raise _Unknown
+
+
+def _path(member: ZipInfo) -> PurePosixPath:
+    name = member.filename
+    with suppress(UnicodeError):  # a Mac writes UTF-8 without saying so, and Python then reads code page 437
+        name = name.encode("cp437").decode()
+    return PurePosixPath(name.replace("\\", "/"))
 
 
 def _check_size(size: int) -> None:
@@ -97,7 +105,7 @@ def _read_one(data: bytes, path: PurePosixPath, into: Belongings) -> None:
     start = html_to_unicode(None, data[:100_000])[1].lstrip().lower()
     if re.match(r'\{\s*"type":\s*"whyshelf"', start):
         raise Refusal("This is Whyshelf’s own export. Use Restore in the settings, or `whyshelf restore`.")
-    if start.startswith(("{", "[")):
+    if re.match(r"\{|\[\s*[]{]", start):
         into.add(_json_items(data))
     elif re.search(r"<(?:\w+:)?(?:opml|outline)\b", start):
         into.outlines = [*(into.outlines or []), *opml.read(data)]
@@ -127,7 +135,8 @@ def _json_items(data: bytes) -> Iterator[Item]:
                 f"Article {number:,} is not in UTF-8. Export the file again, or save it so."
             ) from None
         except (msgspec.DecodeError, RecursionError) as error:
-            if number == 1 and not any(b'"%b"' % key in bytes(row) for key in (b"title", b"story_title")):
+            # An error that names no place within the row means that it is no article at all.
+            if number == 1 and isinstance(error, msgspec.ValidationError) and "`$" not in str(error):
                 raise _Unknown from None
             raise Refusal(f"Article {number:,} is not as its reader writes it: {error}. {ACCEPTED}") from None
 

@@ -17,6 +17,7 @@ from reader.parse import markup
 from reader.parse.identity import traits
 from reader.parse.links import absolute, untracked
 from reader.portability.moving.belongings import NO_FEED, Belongings, Progress, address_of
+from reader.portability.moving.items import Item
 from reader.subscriptions.following import Addresses
 
 AT_ONCE, SECONDS_EACH, SECONDS_IN_ALL = 8, 10, 120
@@ -59,37 +60,59 @@ def follow_redirects(user: User, things: Belongings, progress: Progress) -> dict
 
 def match_by_link(user: User, things: Belongings, progress: Progress) -> None:
     """Puts an item of no followed feed on the followed article that has its link."""
-    if NO_FEED in things.places:
-        refresh(_unfetched(user), lambda done, total: progress("Fetching your feeds", done, total))
-    followed = Addresses(user)
-    for url in list(things.places):
-        things.readdress(url, followed.find(url) or url)
-    strays = {url: things.places.pop(url) for url in list(things.places) if not followed.find(url)}
+    if _strays(user, things):
+        _fetch_new_feeds(user, things, progress)
+    strays = {url: things.places.pop(url) for url in _strays(user, things)}
     if not (links := {_page(item.link) for places in strays.values() for item in things.items(places)}):
         return
     delivered = _by_page(Article.objects.delivered_to(user), links)
-    uploaded = Article.objects.filter(feed__owner=user).exclude(feed__subscriptions__user=user)
-    held = _by_page(uploaded.filter(events__kind="saved"), links)
+    saved = Article.objects.filter(pk__in=user.events.filter(kind="saved").values("article"))
+    held = _by_page(saved.exclude(feed__subscriptions__user=user), links)
     for url, places in strays.items():
         for item in things.items(places):
             page, title = _page(item.link), markup.title(item.title, 500)
-            found = [row for row in delivered.get(page, []) if row["title"] == title]
-            if not found and url == NO_FEED and len(delivered.get(page, [])) == 1:
-                found = delivered[page]
-            if not found or page in held:  # an earlier import saved it there, and it is not saved twice
+            earlier, found = (_alike(rows.get(page, []), title, url) for rows in (held, delivered))
+            # The star goes where an earlier import put it, so that it is not saved twice.
+            if not (earlier or found) or any(row["feed__url"] == url for row in held.get(page, [])):
                 things.put(url, item)
-                item = replace(item, starred=False, labels=[], has_note=False)
-            for row in found:
+                item, earlier = _only_read(item), []
+            for row in earlier[:1] + found:
                 things.put(row["feed__url"], replace(item, same_as={name: row[name] for name in _IDENTITY}))
-                item = replace(item, starred=False, labels=[], has_note=False)  # other feeds' are only read
+                item = _only_read(item)
+
+
+def _strays(user: User, things: Belongings) -> list[str]:
+    """The addresses that are left once each followed feed's items are at its present one."""
+    followed = Addresses(user)
+    for url in list(things.places):
+        things.readdress(url, followed.find(url) or url)
+    return [url for url in things.places if not followed.find(url)]
+
+
+def _fetch_new_feeds(user: User, things: Belongings, progress: Progress) -> None:
+    """A feed that moves at its first fetch keeps no record of its old address, so its items follow it now."""
+    addresses = user.subscriptions.values_list("pk", "feed__url")
+    before = dict(addresses.all())
+    refresh(_unfetched(user), lambda done, total: progress("Fetching your feeds", done, total))
+    for pk, url in addresses:
+        if before.get(pk) in things.places:
+            things.readdress(before[pk], url)
+
+
+def _alike(rows: list[dict[str, Any]], title: str, url: str) -> list[dict[str, Any]]:
+    """Of the articles with an item's link. Without a feed, a link that only one has is enough."""
+    return rows if url == NO_FEED and len(rows) == 1 else [row for row in rows if row["title"] == title]
+
+
+def _only_read(item: Item) -> Item:
+    return replace(item, starred=False, labels=[], has_note=False)
 
 
 def _doubtful(user: User, things: Belongings) -> list[str]:
     """The addresses that may be old ones. A newcomer's own feeds are left to their first refresh."""
     followed = Addresses(user)
-    listed = (
-        set() if user.subscriptions.exists() else {address_of(each.url) for each in things.outlines or []}
-    )
+    outlines = [] if user.subscriptions.exists() else things.outlines or []
+    listed = {address_of(each.url) for each in outlines if not each.scraped}
     return [url for url in things.places if url != NO_FEED and url not in listed and not followed.find(url)]
 
 

@@ -27,7 +27,7 @@ SIGN_IN_SECONDS, PAGE_SECONDS = 10, 120
 STATE, ITEM = "user/-/state/com.google/", "tag:google.com,2005:reader/item/"
 # What people paste after the server's own address: an API's path, or a page of Miniflux or FreshRSS.
 _TAIL = re.compile(r"/(?:v1|reader/api/0|accounts/ClientLogin|i|unread|starred|feeds|settings|keys|login)$")
-_FULL_WIDTH = str.maketrans("＆＜＞／", "&<>/")
+_FULL_WIDTH = str.maketrans("＆＜＞？＼／，；", "&<>?\\/,;")
 
 T = TypeVar("T")
 
@@ -214,10 +214,11 @@ class _GoogleReader(Server):
         item.is_read = number not in unread or any(
             name.endswith("/com.google/read") for name in row.categories or []
         )
-        item.title = _narrowed(item.title)
         if feed := self.feeds.get(row.stream):
             item.origin = Origin(feed.address, feed.title or "", feed.html_url or "")
             item.labels = [label for label in item.labels if label not in feed.folders]
+        item.title, item.labels = _narrowed(item.title), [*map(_narrowed, item.labels)]
+        item.authors = [*map(_narrowed, item.authors)]
         return item
 
     def _ids(self, **stream: str) -> set[str]:
@@ -264,9 +265,14 @@ def sign_in(address: str, login: str, password: str) -> Server:
             except _NotTheApi:
                 continue
             except guard.NoAnswer as error:
-                advice = " For a server at home, start Whyshelf with a value such as public,192.168.0.0/16."
-                raise Refusal(str(error) + advice * (guard.SETTING in str(error))) from None
+                raise Refusal(f"{error}{_advice(str(error), address)}") from None
     raise _why_not(typed, errors)
+
+
+def _advice(error: str, address: str) -> str:
+    if guard.SETTING in error:
+        return " For a server at home, start Whyshelf with a value such as public,192.168.0.0/16."
+    return "" if "://" in address else " If the server has no certificate, start its address with http://."
 
 
 def _why_not(url: str, errors: list[Declined]) -> Refusal:
