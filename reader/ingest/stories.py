@@ -10,11 +10,13 @@ from typing import Any
 
 from django.db.models import Count, Exists, F, Max, OuterRef, QuerySet
 
+from reader.articles.events import record_all
 from reader.models import Article, Feed, Kinship, Shelf, StoryMember, Subscription, User, writing
 from reader.models.articles import Epoch, compared_for, kin_for, story_for
 from reader.models.embeddings import Embedding
 from reader.models.outdating import revise_for
 from reader.models.writing import CHARACTERS, ROWS, portions, turn
+from reader.subscriptions.strays import read_elsewhere
 from reader.text.headlines import ALONE, WINDOW, Headline
 
 RECENT = 7 * 24 * 3600  # seconds: a feed's archive is not compared with everything stored since
@@ -51,6 +53,8 @@ def group_for(user: User, also: Collection[int] = ()) -> None:
             new |= _headlines(user, Article.objects.filter(pk__in=ids), None)
         if not new:
             return
+        if read := read_elsewhere(user, arrived):
+            record_all(user, read, "skipped")
         from reader.text.stories import regroup  # which loads numpy
 
         headlines = _neighbours(user, new.values()) | new
