@@ -57,9 +57,10 @@ class Corpus:
     table: np.ndarray = field(default_factory=lambda: np.zeros((0, WIDTH), np.int32))
     extents: Mapping[int, Extent] = field(default_factory=dict)  # by feed
     generation: int = 0
-    # Like the vocabulary, these two are handed on. An answer is a generation, and the ids that it found.
+    # Like the vocabulary, these three are handed on. An answer is a generation, and the ids that it found.
     bylines: Bylines = field(default_factory=Bylines)
     answers: dict[Question, tuple[int, np.ndarray]] = field(default_factory=dict)
+    too_slow: set[Question] = field(default_factory=set)  # those whose answers lack some articles
     found: dict[str, np.ndarray] = field(default_factory=dict, init=False)  # rows, by key
     _changes: dict[tuple[str, int], Any] = field(default_factory=dict, init=False)
     _arrived: dict[datetime, np.ndarray] = field(default_factory=dict, init=False)
@@ -128,6 +129,7 @@ class Corpus:
                 new = self._answer(question, since)
             except TooSlow as error:  # a title that arrives later must not take the shelf away
                 new = error.found
+                self.too_slow.add(question)
             rows = self.rows(ids)
             rows = rows[self.articles["generation"][rows] <= since]
             ids = self.ids[np.flatnonzero(self.mask(np.concatenate([rows, self.rows(new)])))]

@@ -3,7 +3,7 @@
 A database is only asked which articles hold some words. The rest is done here, so both give the same results.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
 from functools import lru_cache
@@ -16,11 +16,22 @@ from django.utils import timezone
 
 from explain.scoring.features import OUTLET, SUBJECT
 from reader.articles.index import Sought, fold, words
-from reader.articles.syntax import All, Either, Filter, Node, Not, Pattern, Words, day_of, without_quotes
+from reader.articles.syntax import (
+    All,
+    Either,
+    Filter,
+    Node,
+    Not,
+    Pattern,
+    Words,
+    day_of,
+    leaves,
+    without_quotes,
+)
 from reader.text.forms import ENDINGS, forms
 
 if TYPE_CHECKING:
-    from reader.articles.query import Holdings
+    from reader.articles.query import Followed, Holdings
 
 
 @lru_cache(4096)
@@ -67,6 +78,18 @@ class Finder:
                 return self._filtered(field, value)
         return np.zeros(len(corpus.ids), bool)
 
+    def fault(self, node: Node | None) -> str:
+        """Why a stored query no longer finds all that it did, if that is so."""
+        for leaf, _ in leaves(node):
+            match leaf:
+                case Pattern(compiled) if compiled in self.holdings.corpus.too_slow:
+                    return "its pattern is too slow, so some titles are skipped"
+                case Filter("feed" | "folder" as field, value) if not named(
+                    self.holdings.feeds, field, value
+                ):
+                    return f"you have no {field} called “{value}”"
+        return ""
+
     def _only_in_text(self, leaf: Words) -> bool:
         return leaf.field == "title" or (not leaf.field and not self._bylines(leaf))
 
@@ -110,21 +133,24 @@ class Finder:
                 assert day  # the parser has checked it
                 earlier = corpus.articles["published"] < datetime.combine(day, time(), zone).timestamp()
                 return earlier == (field == "before")
-            case "folder":
-                feeds = [pk for pk, feed in holdings.feeds.items() if _same(feed.folder, value)]
-                return np.isin(corpus.articles["feed"], feeds)
-            case "feed":
-                feeds = [pk for pk, feed in holdings.feeds.items() if _same(feed.title, value)] or [
-                    pk
-                    for pk, feed in holdings.feeds.items()
-                    if _padded(value) in _padded(feed.title) or ("." in value and _at_site(feed.host, value))
-                ]
-                return np.isin(corpus.articles["feed"], feeds)
+            case "feed" | "folder":
+                return np.isin(corpus.articles["feed"], named(holdings.feeds, field, value))
         column, fits = (
             (corpus.table[:, OUTLET], _at_site) if field == "outlet" else (corpus.table[:, SUBJECT], _same)
         )
         names, used = corpus.vocabulary.names, np.flatnonzero(np.bincount(column)).tolist()
         return np.isin(column, [each for each in used if each and fits(names[each].partition(":")[2], value)])
+
+
+def named(feeds: Mapping[int, "Followed"], field: str, value: str) -> list[int]:
+    """The feeds that a name after "feed:" or "folder:" stands for."""
+    if field == "folder":
+        return [pk for pk, feed in feeds.items() if _same(feed.folder, value)]
+    return [pk for pk, feed in feeds.items() if _same(feed.title, value)] or [
+        pk
+        for pk, feed in feeds.items()
+        if _padded(value) in _padded(feed.title) or ("." in value and _at_site(feed.host, value))
+    ]
 
 
 @lru_cache(4096)

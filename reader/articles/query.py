@@ -124,6 +124,13 @@ class Holdings:
         filtered = any(isinstance(leaf, Filter) for leaf, _ in leaves(tree))
         return (self._found if filtered else self.corpus.found).setdefault(key, rows)
 
+    def fault(self, key: str) -> str:
+        """See `Finder.fault`. Any other kind of key has none."""
+        if not key.startswith("query:"):
+            return ""
+        self.rows_with(key)  # which tries its patterns
+        return Finder(self).fault(parse(key.removeprefix("query:")).tree)
+
     def marked(self, *kinds: str) -> np.ndarray:
         return np.isin(self.corpus.ids, self.events["article"][of_kinds(self.events, *kinds)])
 
@@ -175,6 +182,15 @@ class Holdings:
 def load(user: User, now: datetime, earlier: Holdings | None) -> Holdings:
     """With `earlier`, only the articles and events that have changed since are read."""
     corpus, log = (earlier.corpus, earlier.log) if earlier else (Corpus(user), EventLog())
+    feeds, extents = followed_by(user)
+    if earlier and feeds.keys() != earlier.feeds.keys():  # a change of address moves events to other articles
+        log = EventLog()
+    log = log.updated(user)
+    corpus = corpus.updated(extents, log.rows["article"][of_kinds(log.rows, *KEEPING_ARTICLE)])
+    return Holdings(user, corpus, log, feeds, list(user.mutes.exclude(until__lte=now).order_by("pk")))
+
+
+def followed_by(user: User) -> tuple[dict[int, Followed], dict[int, Extent]]:
     feeds, extents = {}, {}
     made_up = Exists(Feed.objects.filter(NOT_ON_THE_WEB, pk=OuterRef("feed")))
     columns = [f"feed__{name}" for name in ("revision", "title", "url", "language", "icon", "site")]
@@ -185,11 +201,7 @@ def load(user: User, now: datetime, earlier: Holdings | None) -> Holdings:
         name, host = feed_name(row["title"], title, url), root[-1].lower().removeprefix("www.")
         feeds[row["feed"]] = Followed(name, row["folder"], language, icon, host)
         extents[row["feed"]] = Extent(revision, row["cut_off"])
-    if earlier and feeds.keys() != earlier.feeds.keys():  # a change of address moves events to other articles
-        log = EventLog()
-    log = log.updated(user)
-    corpus = corpus.updated(extents, log.rows["article"][of_kinds(log.rows, *KEEPING_ARTICLE)])
-    return Holdings(user, corpus, log, feeds, list(user.mutes.exclude(until__lte=now).order_by("pk")))
+    return feeds, extents
 
 
 def of_kinds(events: np.ndarray, *kinds: str) -> np.ndarray:

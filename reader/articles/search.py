@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from html import escape
 from typing import Literal
@@ -11,13 +12,14 @@ from django.db import connection
 from django.utils.safestring import SafeString
 
 from reader.articles.finding import Finder, sought
-from reader.articles.index import fold, inside_word, words
+from reader.articles.index import Sought, fold, inside_word, words
 from reader.articles.query import Holdings
-from reader.articles.syntax import Words, leaves, parse
+from reader.articles.syntax import Mistake, Words, as_words, leaves, parse
 from reader.text.forms import ENDINGS
 
 SNIPPET_LENGTH = 240
 LEAD_IN = 70
+SHORTEST_HEADLINE = 4  # words. A shorter title could be a query by chance.
 WEIGHED = 300  # hits whose texts are read for their relevance
 TITLE_WEIGHT, SATURATION, LENGTH_WEIGHT = 2, 1.2, 0.75  # the last two are BM25's k1 and b
 
@@ -29,6 +31,18 @@ class Hit:
     id: int  # the article's
     title: SafeString
     snippet: SafeString
+
+
+def as_meant(holdings: Holdings, text: str) -> str:
+    """The whole title of one of the reader's articles is only words, whatever signs it has."""
+    with suppress(Mistake):
+        if (query := parse(text)).plain and not query.doubt:
+            return text
+    if len(own := words(text)) < SHORTEST_HEADLINE:
+        return text
+    rows = holdings.corpus.rows_matching((Sought((" ".join(own),), in_title=True),), lasting=False)
+    found = _texts(holdings, holdings.corpus.ids[rows[:WEIGHED]].tolist())
+    return as_words(text) if any(title.split() == text.split() for _, title, _ in found) else text
 
 
 def search(
@@ -44,28 +58,37 @@ def search(
     corpus, tree = holdings.corpus, parse(text).tree
     found = Finder(holdings).mask(tree) & ~corpus.articles["purged"]
     rows = corpus.newest_first[(found if wanted is None else found & wanted)[corpus.newest_first]]
-    asked = [leaf for leaf, is_wanted in leaves(tree) if is_wanted and isinstance(leaf, Words)]
-    languages = {"", *holdings.languages & ENDINGS.keys()}
-    spellings = {
-        leaf: {spelling for language in languages for spelling in sought(leaf, language).spellings}
-        for leaf in asked
-        if leaf.field != "author"
-    }
+    included = (leaf for leaf, is_wanted in leaves(tree) if is_wanted)
+    asked = [leaf for leaf in included if isinstance(leaf, Words) and leaf.field != "author"]
     if isinstance(order, np.ndarray):
         rows = rows[np.argsort(-order[rows], kind="stable")]
-    elif order == "relevance" and spellings and len(rows):
-        rows = _by_relevance(holdings, rows, spellings)
-    marker = Highlighter({spelling for own in spellings.values() for spelling in own})
-    texts = _texts(holdings, corpus.ids[rows[offset : offset + limit]].tolist())
-    return [Hit(pk, marker.highlight(title), marker.snippet(body)) for pk, title, body in texts]
+    elif order == "relevance" and asked and len(rows):
+        rows = _by_relevance(holdings, rows, asked)
+    rows = rows[offset : offset + limit]
+    feeds = map(holdings.feeds.get, corpus.articles["feed"][rows].tolist())
+    languages = {
+        pk: feed.language[:2] if feed else ""
+        for pk, feed in zip(corpus.ids[rows].tolist(), feeds, strict=True)
+    }
+    markers = {each: Highlighter(_spellings(asked, {each})) for each in set(languages.values())}
+    return [
+        Hit(pk, markers[languages[pk]].highlight(title), markers[languages[pk]].snippet(body))
+        for pk, title, body in _texts(holdings, list(languages))
+    ]
 
 
-def _by_relevance(holdings: Holdings, rows: np.ndarray, spellings: dict[Words, set[str]]) -> np.ndarray:
+def _spellings(asked: list[Words], languages: set[str]) -> set[str]:
+    known = {"", *languages & ENDINGS.keys()}
+    return {spelling for leaf in asked for each in known for spelling in sought(leaf, each).spellings}
+
+
+def _by_relevance(holdings: Holdings, rows: np.ndarray, asked: list[Words]) -> np.ndarray:
     """By the words in each title and then, for the first of those, by BM25.
 
     It is not left to the databases, as they would differ, and would count other readers' articles.
     """
     finder, corpus = Finder(holdings), holdings.corpus
+    spellings = {leaf: _spellings([leaf], holdings.languages) for leaf in asked}
     rarity = np.log1p(len(corpus.ids) / np.array([1 + finder.mask(leaf).sum() for leaf in spellings]))
     in_titles = np.array([finder.mask(replace(leaf, field="title"))[rows] for leaf in spellings])
     scores = TITLE_WEIGHT * (1 + SATURATION) * rarity @ in_titles

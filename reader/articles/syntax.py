@@ -1,9 +1,9 @@
 """The query language of search, mutes and rules: from text to a tree. See docs/search.md."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cache, lru_cache
 from math import prod
@@ -19,7 +19,7 @@ LONGEST, MOST_TOKENS, MOST_REPEATS = 1000, 200, 100_000
 STATES = ("unread", "read", "saved", "liked", "disliked")  # after "is:". All but the first two are events.
 
 # A sign is an operator only where ordinary text would not have it. Every character belongs to some token.
-# A REGEX is title:/x/, /x|y/ or (?i)x. A WORD may be an address, a smiley, "1)" or "401(k)".
+# A REGEX is title:/x/, /x|y/ or (?i)x. A WORD may be an address, a smiley or "401(k)".
 GRAMMAR = r"""
 ?start: any
 ?any: all (OR all)*
@@ -39,12 +39,13 @@ NOT.7: /NOT(?=\s+\S)/ | /(?:(?<![^\s(|])|(?<=title:)|(?<=author:))-(?=\.?[^\s)|.
 PHRASE.6: /"[^"]*"/
 UNCLOSED.5: /(?<!\w)"(?=\w)/
 WORD.4: /(?:https?:\/\/|www\.)(?:[^\s"()]|\([^\s"()]*\))+
-       | [:;]-?[()] | \(\) | ^\w\) | " | (?<=[.:;,]\s)\w\)
+       | [:;]-?[()] | \(\) | "
        | [^\s"()|](?:[^\s"()|]|\((?!\?)[^\s"()|]*\)|(?<=[:;])[()](?!\S))*/ix
 OPEN: "("
 CLOSE: ")"
 %ignore /\s+/
 """
+_OPERATORS = ("OR", "AND", "NOT", "FIELD", "REGEX")
 _QUOTES = str.maketrans(dict.fromkeys("“”„«»「」＂", '"'))
 _LIKE_A_PATTERN = re.compile(
     r"\w\.[*+]|^\.\*|\\b\w+\\b|\\[dsw][*+{]|^\^\w|^\?(?:i$|<?[:=!]\w)|^\w{3,}[*$]$|^\[(\w)\1\]\w",
@@ -106,6 +107,7 @@ class Query:
     text: str  # in lower case, but for operators and patterns: equal texts are one key
     tree: Node | None  # None if there is nothing to look for
     plain: bool  # only words, or one phrase
+    doubt: Mistake | None = None  # a sign that was taken for ordinary text, but may be a slip
 
 
 @lru_cache(4096)
@@ -121,8 +123,13 @@ def parse(typed: str) -> Query:
     reading = _Reading(text)
     try:
         tree = reading.node(_parser().parse(straight), "")
-    except UnexpectedToken as error:
-        raise reading.misplaced(error.token, tokens) from None
+    except (UnexpectedToken, Mistake) as error:
+        mistake = error if isinstance(error, Mistake) else reading.misplaced(error.token, tokens)
+        if any(token.type in _OPERATORS for token in tokens):
+            raise mistake from None
+        # Text that was cut short leaves signs open, and a list closes brackets that it never opened.
+        usual = text.endswith(("...", "…")) or mistake.parts[1] == ")"
+        return replace(parse(as_words(text)), doubt=None if usual else mistake)
     spelled, done = "", 0
     for token in tokens:
         own = reading.typed(token) if token.type in ("OR", "AND", "NOT", "REGEX") else token.lower()
@@ -131,8 +138,37 @@ def parse(typed: str) -> Query:
     return Query(spelled, tree, kinds == ["PHRASE"] or set(kinds) == {"WORD"})
 
 
+def as_words(text: str) -> str:
+    """A query for the words and phrases of a text, in which no sign is an operator."""
+    terms = re.findall(r'"[^"]*"|[^\s"()]+', text.translate(_QUOTES).lower())
+    return " ".join(
+        term if term.isalnum() or term[0] == '"' else f'"{term.lstrip("+#")}"'
+        for term in terms
+        if words(term)
+    )
+
+
+def with_names(text: str, field: str, rewrite: Callable[[str], str | None]) -> str:
+    """A stored query, with each name in this field replaced by any text that `rewrite` gives for it."""
+
+    def names(parsed: Tree | Token, within: str) -> Iterator[Token]:
+        if isinstance(parsed, Tree):
+            within = str(parsed.children[0]) if parsed.data == "field" else within
+            for child in parsed.children:
+                yield from names(child, within)
+        elif within == f"{field}:" and parsed.type in ("WORD", "PHRASE"):
+            yield parsed
+
+    for token in reversed(list(names(_parser().parse(text.translate(_QUOTES)), ""))):
+        if new := rewrite(token.strip('"').strip()):
+            text = text[: token.start_pos] + new + text[token.end_pos :]
+    return text
+
+
 def key_of_query(typed: str) -> str:
     query = parse(typed)
+    if query.doubt:
+        raise query.doubt.with_traceback(None)
     if not query.tree:
         raise Refusal("Type a word or a phrase.")
     if len(key := f"query:{query.text}") > LONGEST_KEY:

@@ -234,7 +234,7 @@ def key_for(snapshot: Snapshot, text: str) -> str:
 
     words = " ".join(text.strip('"“” ').lower().split())
     feeds = [f"source:{pk}" for pk, followed in snapshot.feeds.items() if followed.title.lower() == words]
-    if not feeds and not parse(text).plain:
+    if not feeds and (parse(text).doubt or not parse(text).plain):
         return checked(snapshot, f"query:{text}")
     if not any(letter.isalnum() for letter in words.split("://")[-1]):
         raise Refusal("Type a word or a phrase.")

@@ -44,7 +44,8 @@ class Wording:
 
     def articles(self, key: str) -> str:
         """Completes "articles …": about “telescope”, from example.org."""
-        return self._fill(kind_of(innermost(key)).articles, key)
+        fault = self.snapshot.fault(innermost(key))
+        return self._fill(kind_of(innermost(key)).articles, key) + (f" ({fault})" if fault else "")
 
     def label(self, key: str) -> str:
         """The sentence for a term that is the same on every card."""

@@ -166,5 +166,5 @@ def test_any_text_means_the_same_as_its_key_or_is_a_mistake(user, feed, text):
     except Mistake as mistake:
         assert mistake.parts[1]
     else:
-        assert parse(query.text) == query
+        assert (parse(query.text).text, parse(query.text).tree) == (query.text, query.tree)
         assert found(user, text) == []

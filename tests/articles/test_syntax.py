@@ -2,12 +2,13 @@
 
 import re
 from datetime import UTC, datetime
+from html import unescape
 
 import pytest
 
 from reader.articles import texts
 from reader.articles.events import record
-from reader.articles.syntax import Mistake, parse, spelled_key
+from reader.articles.syntax import Mistake, key_of_query, parse, spelled_key
 from reader.errors import Refusal
 from reader.models import Article, Feed, Tag
 from reader.ranking.cache import holdings_of
@@ -68,6 +69,7 @@ FINDS = {
     "after:2020-05-03": "ABC",
     "before:2020-05-03": "DE",
     "after:2020-05 before:yesterday": "ABCDE",
+    "(iraq, a) OR kernel": "A",
     "C++": "E",
     "re: budget": "E",
     "https://example.org/a_(b)?x=1|2": "E",
@@ -97,7 +99,8 @@ def test_each_query_finds_its_articles_as_a_search_and_as_a_key(user):
 
 
 ORDINARY = """C++ / C# vs. F# / re: budget / subject: the budget / the question is: why / Portland, OR / OR
-a - b / printf() / 401(k) plans / nice :) / so sad :( / 1) first / a 5" disk / --verbose / 10:30 / 50% off
+a - b / printf() / 401(k) plans / nice :) / so sad :( / 1) first / step 2) then / a 5" disk / --verbose
+10:30 / 50% off
 C:\\Windows\\System32 / /r/linux/ / M*A*S*H / what?! / a -> b / me@example.org / AT&T
 https://a.example/x?title:y&z=(1)#-a"""
 
@@ -105,6 +108,35 @@ https://a.example/x?title:y&z=(1)#-a"""
 @pytest.mark.parametrize("text", re.split(" / |\n", ORDINARY))
 def test_ordinary_text_is_only_words(text):
     assert parse(text).plain and parse(text).tree
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Bank to name its new chief -sources",
+        "Episode 12: BATS NOT BALLS",
+        "Harbour opens early | The Courier",
+        'Mayor says "we will build it, and  ...',
+        "Shares of Acme (ADR)(NYSE …",
+        "Is Shi* About To Get Real?",
+        "Subject:Matter (a play in two acts",
+    ],
+)
+def test_a_pasted_headline_finds_its_article_and_no_other(user, signed_in, title):
+    follow(user, "alder", [title, "The courier"])
+    page = signed_in.get("/search/", {"q": title}).text
+    assert len(re.findall(r'id="card-\d+"', page)) == 1 and 'id="problem"' not in page
+    key = unescape(re.search(r'form="preview-mute" name="key" value="([^"]+)', page)[1])
+    teach(user, key, "mute")
+    assert set(shelf(user)) == {article("The courier")}
+
+
+@pytest.mark.parametrize("text", ['"hole black', "black (hole", "black hole*"])
+def test_a_stray_sign_among_words_is_pointed_at_and_the_words_are_still_found(user, signed_in, text):
+    follow(user, "alder", ["A black hole", "Other"])
+    page = signed_in.get("/search/", {"q": text}).text
+    assert 'id="problem"' in page and f'id="card-{article("A black hole")}"' in page
+    assert "Keep in sidebar" not in page
 
 
 @pytest.mark.parametrize(
@@ -130,7 +162,7 @@ def test_ordinary_text_is_only_words(text):
 def test_a_mistake_is_pointed_at(marked):
     parts = tuple(re.split(r"[\[\]]", marked))
     with pytest.raises(Mistake) as raised:
-        parse("".join(parts))
+        key_of_query("".join(parts))
     assert raised.value.parts == parts
 
 
@@ -140,13 +172,14 @@ def test_a_query_past_the_limits_is_refused(text):
         parse(text)
 
 
-def test_a_slow_pattern_is_refused_and_one_that_turns_slow_leaves_the_shelf_working(user, monkeypatch):
+def test_a_slow_pattern_is_refused_and_one_that_turns_slow_says_so(user, signed_in, monkeypatch):
     monkeypatch.setattr(texts, "SECONDS_A_TITLE", 0.05)
     slow = "title:/^(a|aa|a)+$/"
     follow(user, "alder", ["aaa", "Other"])
     teach(user, f"query:{slow}", "mute")
     follow(user, "birch", ["a" * 80 + "!", "aaaa"])
     assert set(shelf(user)) == {article("Other"), article("a" * 80 + "!")}
+    assert "its pattern is too slow" in signed_in.get("/hidden/").text
     with pytest.raises(Refusal, match="takes too long"):
         search(user, slow)
     with pytest.raises(Refusal, match="takes too long"):
@@ -174,6 +207,8 @@ def test_a_language_s_endings_count_only_in_its_own_feeds(user):
     follow(user, "alder", ["Around the corner"])
     Feed.objects.filter(pk=follow(user, "birch", ["Anderes"]).pk).update(language="de")
     assert search(user, "corn") == []
+    follow(user, "cedar", ["Corn at the corner"])
+    assert search(user, "corn")[0].title == "<mark>Corn</mark> at the corner"
 
 
 def test_results_are_ordered_by_date_relevance_or_score(user, signed_in):

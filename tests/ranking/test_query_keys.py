@@ -15,7 +15,7 @@ from reader.portability.restore import restore
 from reader.ranking.card_text import headline
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.teaching import key_for, teach
-from reader.subscriptions.following import subscribe
+from reader.subscriptions.following import edit, rename_folder, subscribe
 from reader.subscriptions.readdressing import change_address
 from tests.reading import article, follow, items, shelf, terms
 from tests.site import rss
@@ -96,6 +96,33 @@ def test_a_query_survives_a_move_and_a_restore(user, feeds, signed_in):
             f"pin:{KEY}",
             "violin OR chess",
         )
+
+
+def test_queries_follow_a_renamed_folder_and_feed(user, feeds, signed_in):
+    bob = User.objects.create_user("bob")
+    bob.mutes.create(key="query:folder:trees")
+    teach(user, "query:folder:(trees OR sea) violin -trees", "mute")
+    teach(user, "query:feed:alder chess", "pin")
+    for query in "feed:alder", 'feed:"old alder"', "feed:tall":
+        signed_in.post("/search/keep/", {"q": query})
+    before = list(shelf(user))
+    rename_folder(user, "Trees", "Tall Woods")
+    edit(user.subscriptions.get(feed=feeds[0]), title="Old Alder")
+    assert user.adjustments.get().key == "pin:query:feed:alder chess"
+    edit(user.subscriptions.get(feed=feeds[0]), title="Tall one")
+    edit(user.subscriptions.get(feed=feeds[1]), title="Tall two")
+    edit(user.subscriptions.get(feed=feeds[1]), title="Short")
+    assert user.mutes.get().key == 'query:folder:("tall woods" OR sea) violin -trees'
+    assert {each.query for each in user.searches.all()} == {'feed:"tall one"', 'feed:("tall" OR "short")'}
+    assert set(shelf(user)) == set(before) and list(shelf(user))[:2] == before[:2]
+    assert bob.mutes.get().key == "query:folder:trees"
+
+
+def test_a_query_says_when_a_name_in_it_is_gone(user, feeds, signed_in):
+    teach(user, "query:folder:sea", "mute")
+    assert "you have no" not in signed_in.get("/hidden/").text
+    rename_folder(user, "Sea", "")
+    assert "(you have no folder called “sea”)" in signed_in.get("/hidden/").text
 
 
 def test_a_broken_query_is_not_restored(user):

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from reader.articles.previews import previews_of
 from reader.articles.query import Followed, Holdings, Scope
-from reader.articles.search import Order, search
+from reader.articles.search import Order, as_meant, search
 from reader.articles.syntax import Either, Mistake, key_of_query, parse, without_quotes
 from reader.errors import Refusal
 from reader.models.outdating import changing
@@ -48,22 +48,25 @@ def results(request: Request) -> HttpResponse:
     context: dict[str, Any] = {"q": query, "filters": filters, "orders": ORDERS, "feeds": holdings.feeds}
     context["feed_options"] = _options(tuple(holdings.feeds.items()), feed)
     try:
-        hits = search(holdings, query, wanted, order=order, offset=start, limit=HITS + 1)
+        meant = parse(as_meant(holdings, query))
+        hits = search(holdings, meant.text, wanted, order=order, offset=start, limit=HITS + 1)
     except Refusal as refusal:
         context |= {"problem": refusal, "mistake": isinstance(refusal, Mistake), "articles": [], "older": ""}
         return render(request, "search.html", context)
     found = {hit.id: hit for hit in hits[:HITS]}
     context |= {
+        "problem": meant.doubt,
+        "mistake": bool(meant.doubt),
         "articles": [
             replace(preview, title=found[preview.id].title, summary=found[preview.id].snippet)
             for preview in previews_of(request.user, list(found))
         ],
         "older": len(hits) > HITS and address("/search/", q=query, start=start + HITS, **filters),
     }
-    if parse(query).tree and (not feed or feed in holdings.feeds):
+    if meant.tree and not meant.doubt and (not feed or feed in holdings.feeds):
         narrowing = [f'feed:"{without_quotes(holdings.feeds[feed].title)}"'] if feed else []
         narrowing += ["is:saved"] * saved + ["is:unread"] * unread
-        whole = f"({query})" if narrowing and isinstance(parse(query).tree, Either) else query
+        whole = f"({meant.text})" if narrowing and isinstance(meant.tree, Either) else meant.text
         context["key"] = ""
         with suppress(Refusal):  # too long for a key
             context["key"] = key = key_of_query(" ".join([*narrowing, whole]))
