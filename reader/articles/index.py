@@ -7,10 +7,11 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from django.db import connection
+from django.db import connection, transaction
 
 from reader.models import User
 
@@ -87,13 +88,26 @@ def matching(user: User, wanted: Sequence[Sought]) -> list[int]:
         holds, asked = " AND ".join(sql for sql, _ in conditions), [value for _, value in conditions]
         gather, bodies = "json_agg", f"SELECT article_id AS id FROM reader_body WHERE {holds}"
         copies = f"reader_copy WHERE {holds} AND"
-    with connection.cursor() as cursor:  # as one value, which is several times quicker than a row each
+    # As one value, which is several times quicker than a row each.
+    with _through_the_index(), connection.cursor() as cursor:
         cursor.execute(
             f"SELECT CAST({gather}(id) AS text)"
             f" FROM ({bodies} UNION ALL SELECT article_id FROM {copies} user_id = %s) ids",
             [*asked, *asked, user.pk],
         )
         return json.loads(cursor.fetchone()[0] or "[]")
+
+
+@contextmanager
+def _through_the_index() -> Iterator[None]:
+    """PostgreSQL counts nothing for splitting a text, so for many spellings it would read every article."""
+    if connection.vendor == "sqlite":
+        yield
+        return
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET LOCAL enable_seqscan = off")
+        yield
+        cursor.execute("SET LOCAL enable_seqscan TO DEFAULT")  # an outer transaction may go on
 
 
 def _for_fts5(sought: Sought) -> str:

@@ -2,6 +2,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from django.db import connection
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -112,6 +113,18 @@ def test_the_index_follows_edits_and_purges(user, feed):
     assert (matching(user, "premiere"), matching(user, "second")) == ([], [pk])
     Body.objects.all().delete()
     assert matching(user, "second") == []
+
+
+@pytest.mark.only_on("postgresql")
+def test_postgresql_reads_no_article_that_lacks_the_words(user, feed):
+    def scans():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT seq_scan FROM pg_stat_xact_user_tables WHERE relname = 'reader_body'")
+            return cursor.fetchone()
+
+    pk, before = add(feed, "tide7"), scans()
+    assert index.matching(user, [index.Sought(tuple(f"tide{n}" for n in range(100)))]) == [pk]
+    assert scans() == before
 
 
 def test_hits_are_filtered_and_paged_newest_first(user, feed, signed_in):
