@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
+from reader.articles.renaming import queries_following
 from reader.errors import Refusal
 from reader.fetch.address import spelling, tidy, without_credentials
 from reader.models import Feed, Subscription, User
@@ -91,7 +92,7 @@ def edit(subscription: Subscription, **changes: Any) -> None:
     elif subscription.paused and not changes.get("paused", True):
         changes["cut_off"] = None
         make_due(Feed.objects.filter(pk=subscription.feed_id, next_fetch_at__lt=timezone.now()))  # not late
-    with changing(subscription.user_id):
+    with changing(subscription.user_id), queries_following(subscription.user, "feed"):
         Subscription.objects.filter(pk=subscription.pk).update(**changes)
     for name, value in changes.items():
         setattr(subscription, name, value)
@@ -106,7 +107,7 @@ def rename_folder(user: User, old: str, new: str) -> None:
     """Mutes within the folder follow it, or end if its feeds are left in no folder."""
     if (new := plain.name(new)) == old:
         return
-    with changing(user.pk):
+    with changing(user.pk), queries_following(user, "folder"):
         user.subscriptions.filter(folder=old).update(folder=new)
         mutes = user.mutes.exclude(folder="").filter(folder=old)
         if new:
