@@ -199,6 +199,7 @@ class EventKind:
     keeps_article: bool = True  # within the reader's reach after they leave its feed
     whole_story: bool = False  # or another telling would take its card
     replaces: tuple[str, ...] = ()  # the kinds that it contradicts
+    needs: str = ""  # a kind without which it is not recorded, and with which it is taken back
     button: str = ""  # on every card
     icon: str = ""  # from templates/parts/icons.html; a button without one is in the card's menu
 
@@ -267,6 +268,7 @@ EVENTS = {
     "separated": EventKind(
         "separated it", "It will get a card of its own.", "It is part of its story again."
     ),
+    "done": EventKind("finished it", "Moved to the archive.", "It is back in Saved.", needs="saved"),
 }
 
 WEIGHTS = {name: kind.weight for name, kind in EVENTS.items() if kind.weight}  # of the kinds that teach

@@ -34,6 +34,7 @@ const KEYS = {
   v: openOriginal,
   m: press(".actions .read"),
   s: press(".actions .saved"),
+  e: press("button.done"),
   l: press(".actions .liked"),
   d: press(".actions .disliked"),
   w: () => (explained() ? closeWhy() : press("a.ask")()),

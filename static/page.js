@@ -34,7 +34,7 @@ function markPlace() {
   const query = new URLSearchParams(location.search);
   const isKept = (link) => new URLSearchParams(link.search).get("q") === query.get("q");
   if (!all('#places a[href^="/search/?"]').some(isKept)) query.delete("q");
-  const scope = (of) => ["feed", "folder", "q"].map((name) => of.get(name)).join(" ");
+  const scope = (of) => ["feed", "folder", "q", "tag"].map((name) => of.get(name)).join(" ");
   for (const link of all("#sidebar a:not(.brand), .bottom a")) {
     const same = link.closest(".bottom") || scope(new URLSearchParams(link.search)) === scope(query);
     link.ariaCurrent = link.pathname === location.pathname && same ? "page" : null;

@@ -65,7 +65,7 @@ on("submit", async (event) => {
   if (card) card.dataset.pressed = "";
   submitter?.closest(".actions .menu")?.removeAttribute("open");
   // The pressed button may be about to go, and would take the reader's place in the list with it.
-  const stays = submitter?.matches(".actions > .saved, .actions > .read");
+  const stays = submitter?.matches(".actions > :is(.saved, .read, .done)");
   if (card && submitter === document.activeElement && !stays) card.focus({ preventScroll: true });
   const values = { ...Object.fromEntries(new FormData(form, submitter)), place: card?.dataset.place ?? 0 };
   const earlier = unanswered.get(submitter);
@@ -102,4 +102,5 @@ on("change", ({ target }) => {
 
 // Another tab or device may have marked something.
 export const catchUp = () => find("#mark") && send("/marks/");
+on("htmx:afterSettle", ({ target }) => target.id === "tagging" && catchUp()); // a tag saves its article
 on("visibilitychange", () => document.hidden || catchUp());

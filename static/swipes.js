@@ -1,4 +1,5 @@
-// On a touch screen, a card is swiped right to save it and left to mark it read. A second swipe takes that back.
+// On a touch screen, a card is swiped right to save it and left to mark it read, or in Saved to be done with it.
+// A second swipe takes that back.
 
 import { on } from "./page.js";
 
@@ -6,7 +7,8 @@ const STARTS = 12; // pixels
 const COUNTS = 80;
 
 let swipe;
-const buttonOf = ({ card, across }) => card.querySelector(across > 0 ? ".actions .saved" : ".actions .read");
+const buttonOf = ({ card, across }) => card.querySelector(across > 0 ? ".actions > .saved" : ".actions > :is(.read, .done)");
+const WORDS = { saved: ["Save", "Unsave"], read: ["Read", "Unread"], done: ["Done", "Not done"] };
 
 on("pointerdown", ({ target, pointerType, isPrimary, clientX }) => {
   const card = pointerType === "touch" && isPrimary && target.closest(".card:has(> .instead:empty)");
@@ -17,9 +19,9 @@ on("pointerdown", ({ target, pointerType, isPrimary, clientX }) => {
 on("pointermove", ({ clientX, isPrimary }) => {
   if (!swipe || !isPrimary || Math.abs((swipe.across = clientX - swipe.from)) < STARTS) return;
   const { card, across } = swipe;
-  const taken = buttonOf(swipe).ariaPressed === "true";
+  const button = buttonOf(swipe);
   card.style.translate = `${across}px`;
-  card.dataset.swipe = across > 0 ? (taken ? "Unsave" : "Save") : taken ? "Unread" : "Done";
+  card.dataset.swipe = WORDS[button.className][Number(button.ariaPressed === "true")];
   card.classList.toggle("leftward", across < 0);
   card.classList.toggle("far", Math.abs(across) >= COUNTS);
 });

@@ -31,6 +31,10 @@ def record(
     `place` is where the reader saw its card, or 0 if not on the shelf. By default it is the stored card's.
     """
     _require(user, article_id)
+    if (needed := EVENTS[kind].needs) and not Event.objects.filter(
+        user=user, article=article_id, kind=needed
+    ):
+        raise Refusal(f"Only an article that is {needed} can be marked {kind}.")
     if place is None:
         place = Card.objects.filter(user=user, article=article_id).values_list("rank", flat=True).first()
     articles = Article.objects.filter(pk=article_id)
@@ -92,16 +96,20 @@ def put_back(user: User, at: str, kinds: Collection[str] = EVENTS) -> int:
     """Undo what was taken back at this time, unless the reader has since said otherwise. Returns how many."""
     events = Event.ever.filter(user=user, withdrawn=at, kind__in=kinds)
     for name, kind in EVENTS.items():
-        since = Exists(Event.objects.filter(user=user, article=OuterRef("article"), kind=name))
-        events = events.exclude(since, kind__in=kind.replaces)
+        events = events.exclude(having(user, name), kind__in=kind.replaces)
     with changing(user.pk) as version:
-        return events.update(withdrawn=None, version=version)
+        restored = events.update(withdrawn=None, version=version)
+        return max(restored - _withdraw_dependents(user, timezone.now(), version), 0)
+
+
+def having(user: User, kind: str, article: str = "article") -> Exists:
+    """Whether the outer query's `article` has this kind of event."""
+    return Exists(Event.objects.filter(user=user, article=OuterRef(article), kind=kind))
 
 
 def with_stories(user: User, ids: Sequence[int]) -> list[int]:
     """The articles and those that tell their stories, unless the reader has separated either."""
-    apart = Event.objects.filter(user=user, article=OuterRef("article"), kind="separated")
-    members = StoryMember.objects.filter(~Exists(apart), user=user)
+    members = StoryMember.objects.filter(~having(user, "separated"), user=user)
     told = members.filter(story__in=members.filter(article__in=ids).values("story"))
     return list({*ids, *told.values_list("article", flat=True)})
 
@@ -115,6 +123,8 @@ def _record(
     )
     if teaches and kind == "read":  # reading replaces a glance
         had = had.filter(teaches=True)
+    if needed := EVENTS[kind].needs:
+        articles = articles.filter(having(user, needed, "pk"))
     if not (lacking := articles.exclude(Exists(had))).exists():
         return 0
     with changing(user.pk) as version, connection.cursor() as cursor:
@@ -148,7 +158,20 @@ def _withdraw(user: User, wanted: Q, at: datetime) -> int:
     if not (events := Event.objects.filter(wanted, user=user)).exists():
         return 0
     with changing(user.pk) as version:
-        return events.update(withdrawn=at, version=version)
+        withdrawn = events.update(withdrawn=at, version=version)
+        _withdraw_dependents(user, at, version)
+        return withdrawn
+
+
+def _withdraw_dependents(user: User, at: datetime, version: int) -> int:
+    """The events that have lost the one that they need."""
+    return sum(
+        Event.objects.filter(~having(user, kind.needs), user=user, kind=name).update(
+            withdrawn=at, version=version
+        )
+        for name, kind in EVENTS.items()
+        if kind.needs
+    )
 
 
 def _alike(kind: str) -> list[str]:

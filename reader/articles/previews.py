@@ -9,7 +9,7 @@ from django.db.models import OuterRef, Subquery
 
 from reader.kinds import READ
 from reader.models import Article, Copy, Event, Subscription, User
-from reader.models.feeds import feed_name
+from reader.models.feeds import SAVED_ADDRESSES, feed_name
 
 BATCH = 5000  # below SQLite's limit on parameters
 _COLUMNS = (
@@ -46,6 +46,11 @@ class Preview:
     feed: str  # the reader's name for it
     outlet: str
     events: set[str]  # the kinds of the reader's; either way of being read counts as both
+    is_address: bool  # saved by its address, and from no feed
+
+    @property
+    def lacks_text(self) -> bool:
+        return self.is_address and not self.minutes
 
 
 def previews_of(user: User, ids: Sequence[int]) -> list[Preview]:
@@ -74,4 +79,5 @@ def _load(user: User, ids: Sequence[int]) -> Iterator[Preview]:
             row |= copy | {"purged": False}
         outlet = next((line[7:] for line in row["features"].split("\n") if line.startswith("outlet:")), "")
         feed = feed_name(row["name"], row["feed__title"], row["feed__url"])
-        yield Preview(*(row[column] for column in _COLUMNS), feed, outlet, events[row["id"]])  # type: ignore[call-arg]
+        derived = feed, outlet, events[row["id"]], row["feed__url"] == SAVED_ADDRESSES
+        yield Preview(*(row[column] for column in _COLUMNS), *derived)  # type: ignore[call-arg]

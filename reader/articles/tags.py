@@ -4,11 +4,12 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
-from reader.articles.events import BATCH, record_all
+from reader.articles.events import BATCH, having, record_all
 from reader.errors import Refusal
 from reader.models import Article, Tag, User
+from reader.models.clients import AtomFeed
 from reader.models.outdating import changing
 from reader.text import plain
 
@@ -17,9 +18,7 @@ LONGEST = 100  # characters
 
 def add(user: User, articles: Sequence[int], name: str) -> int:
     """Saves them too, which keeps their text. Returns how many that the reader can see lacked it."""
-    if not 0 < len(name := _clean(name)) <= LONGEST:
-        raise Refusal(f"A tag needs a name of up to {LONGEST} characters.")
-    added = 0
+    name, added = checked(name), 0
     with changing(user.pk):
         record_all(user, articles, "saved")
         for start in range(0, len(articles), BATCH):
@@ -50,14 +49,39 @@ def remove(user: User, articles: Sequence[int], name: str) -> int:
         return sum(user.tags.filter(name=name, article__in=batch).delete()[0] for batch in batches)
 
 
+def rename(user: User, old: str, new: str) -> str:
+    """Onto another tag's name, it merges the two. Its Atom feeds follow it. Returns the name as stored."""
+    with changing(user.pk):
+        old, new = _existing(user, old), checked(new)
+        if (other := spelling(user, new)) not in ("", old):
+            new = other
+            user.tags.filter(name=old, article__in=user.tags.filter(name=new).values("article")).delete()
+        user.tags.filter(name=old).update(name=new)
+        _feeds(user, old).update(tag=new)
+    return new
+
+
+def delete(user: User, name: str) -> int:
+    """Returns how many had the tag. They stay saved, and its Atom feeds are revoked."""
+    with changing(user.pk):
+        _feeds(user, name := _existing(user, name)).delete()
+        return user.tags.filter(name=name).delete()[0]
+
+
+def checked(name: str) -> str:
+    if not 0 < len(name := _clean(name)) <= LONGEST:
+        raise Refusal(f"A tag needs a name of up to {LONGEST} characters.")
+    return name
+
+
 def spelling(user: User, name: str) -> str:
     """The name as it is stored, or "" if the reader has no such tag."""
     return _spellings(user).get(_clean(name).casefold(), "")
 
 
 def counts(user: User) -> dict[str, int]:
-    """How many articles have each tag, in order of name."""
-    rows = user.tags.values_list("name").annotate(Count("pk"))
+    """How many saved articles have each tag, in order of name."""
+    rows = user.tags.filter(having(user, "saved")).values_list("name").annotate(Count("pk"))
     return dict(sorted(rows, key=lambda row: row[0].casefold()))
 
 
@@ -76,6 +100,18 @@ def tidied(names: Iterable[str]) -> list[str]:
     for name in filter(None, (plain.shorten(_clean(name), LONGEST) for name in names)):
         found.setdefault(name.casefold(), name)
     return list(found.values())
+
+
+def _existing(user: User, name: str) -> str:
+    if not (found := spelling(user, name)):
+        raise Refusal("You have no such tag.")
+    return found
+
+
+def _feeds(user: User, name: str) -> QuerySet[AtomFeed]:
+    return user.atom_feeds.filter(
+        pk__in=[each.pk for each in user.atom_feeds.all() if each.tag.casefold() == name.casefold()]
+    )
 
 
 def _clean(name: str) -> str:

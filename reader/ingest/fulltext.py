@@ -4,6 +4,7 @@ from collections import Counter
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from datetime import timedelta
 
+import filetype
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
@@ -13,10 +14,13 @@ from reader.articles import copies
 from reader.errors import Refusal
 from reader.fetch.client import fetch
 from reader.fetch.schedule import CLOCK_SLACK
+from reader.ingest import addresses
 from reader.ingest.children import MAX_SECONDS, Children
+from reader.ingest.pages import Page, read_page
 from reader.models import Article, Copy, Feed, Subscription, TextRequest, User
 from reader.models.outdating import outdate, revise_for
 from reader.parse.extract import extract
+from reader.parse.links import absolute
 
 PAGE_BYTES = 10_000_000
 PAGE_SECONDS = 20
@@ -41,7 +45,7 @@ def drop_full_text(user: User, article: Article) -> None:
 
 def fetch_due_texts() -> int:
     """Each reader has a queue, so that one's slow sites hold up nobody else. Returns the number stored."""
-    under_way: dict[Future[str], TextRequest] = {}
+    under_way: dict[Future[str | Page], TextRequest] = {}
     served: Counter[int] = Counter()
     stored = 0
     with Children() as children, ThreadPoolExecutor(AT_ONCE, "full-text") as threads:
@@ -51,7 +55,8 @@ def fetch_due_texts() -> int:
             for user in sorted(waiting, key=lambda user: served[user])[: AT_ONCE - len(under_way)]:
                 if request := _claim(user):
                     served[user] += 1
-                    page = threads.submit(_read_page, request.article, _selector(request), children)
+                    whole = addresses.without_text().filter(pk=request.article_id).exists()
+                    page = threads.submit(_read_page, request.article, _selector(request), whole, children)
                     under_way[page] = request
             if not under_way:
                 return stored
@@ -82,21 +87,38 @@ def _selector(request: TextRequest) -> str:
     return followed.values_list("selector", flat=True).first() or ""
 
 
-def _read_page(article: Article, selector: str, children: Children) -> str:
+def _read_page(article: Article, selector: str, whole: bool, children: Children) -> str | Page:
+    """Its text or, if it is wanted `whole`, its title and features too."""
     headers = {"Accept": "text/html, */*;q=0.5"}
     page = fetch(
         article.link, settings.FETCH_NETWORKS, headers=headers, max_bytes=PAGE_BYTES, seconds=PAGE_SECONDS
     )
+    if file := filetype.guess(page.body):
+        raise Refusal(
+            f"This is a file ({file.extension.upper()}), whose text Whyshelf cannot read. Open the original."
+        )
+    if whole:
+        link = article.link if page.home == article.link else absolute(page.home, "") or article.link
+        return children.submit(
+            read_page, page.body, page.content_type, page.url, link, article.title
+        ).result()
     return children.submit(extract, page.body, page.content_type, page.url, article.title, selector).result()
 
 
 @transaction.atomic
-def _store(request: TextRequest, content: str) -> bool:
+def _store(request: TextRequest, content: str | Page) -> bool:
     copy = _locked_copy(request.user_id, request.article)
     if not TextRequest.objects.filter(pk=request.pk).delete()[0]:
         return False  # dropped or purged meanwhile
-    copies.add_fetched(copy, [content])
-    _save(copy, request.article)
+    if isinstance(content, Page):
+        addresses.fill(request.user_id, request.article, content.rows)
+        if content.problem:
+            TextRequest.objects.create(
+                user_id=request.user_id, article=request.article, error=content.problem
+            )
+    else:
+        copies.add_fetched(copy, [content])
+        _save(copy, request.article)
     return True
 
 

@@ -23,6 +23,22 @@ class ClientPassword(models.Model):
         return self.name
 
 
+class AtomFeed(models.Model):
+    """Lets whoever has its address read one of a reader's lists, until it is deleted."""
+
+    LISTS = {"saved": "Saved", "picks": "Top picks", "tag": "Tagged"}
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="atom_feeds")
+    kind = models.CharField(max_length=10, choices=LISTS)
+    tag = models.TextField(blank=True)
+    digest = models.CharField(max_length=64, unique=True)  # SHA-256 of the token
+    created = models.DateTimeField(default=timezone.now)
+    last_used = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.LISTS[self.kind] + (f" “{self.tag}”" if self.tag else "")
+
+
 class Pick(models.Model):
     """An article that sync clients have been offered as a top pick."""
 

@@ -6,6 +6,8 @@ from reader.fetch.address import without_credentials
 from reader.models.users import User
 
 NOT_ON_THE_WEB = Q(next_fetch_at=None, error="")  # as in the demo. A feed that is gone has an error.
+# A reader's articles that came from no feed are held in one of their own, at one of these addresses.
+SAVED_ADDRESSES, STARRED_ELSEWHERE = HOLDERS = "https://saved.invalid/", "https://starred.invalid/"
 
 
 def feed_name(own_title: str, title: str, url: str) -> str:

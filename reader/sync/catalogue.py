@@ -7,6 +7,7 @@ import numpy as np
 from django.db.models import F
 from django.utils import timezone
 
+from reader.articles import saved
 from reader.articles.query import Holdings, Scope
 from reader.fetch.address import without_credentials
 from reader.models import Event, User
@@ -63,6 +64,11 @@ def muted_in_apps(user: User, holdings: Holdings) -> np.ndarray:
         if not mute.until or mute.until > now:  # the holdings may be older than its end
             muted |= holdings.hidden_by(mute)
     return muted & ~holdings.marked("saved")
+
+
+def marked_in_apps(holdings: Holdings, kind: str) -> np.ndarray:
+    """A mask of the corpus. An article in the archive has no star."""
+    return saved.listed(holdings) if kind == "saved" else holdings.marked(kind)
 
 
 class Catalogue:
@@ -123,8 +129,11 @@ class Catalogue:
         unread[self.is_pick] &= ~np.isin(self.ids[self.is_pick], dropped)
         return unread
 
-    def marked(self, *kinds: str) -> np.ndarray:
-        return self.holdings.marked(*kinds)[self.rows] & ~self.is_pick
+    def marked(self, kind: str) -> np.ndarray:
+        return marked_in_apps(self.holdings, kind)[self.rows] & ~self.is_pick
+
+    def tagged(self, tag: str) -> np.ndarray:
+        return saved.tagged(self.holdings, tag)[self.rows] & ~self.is_pick
 
     def in_folder(self, folder: str) -> np.ndarray:
         return self.holdings.within(Scope(folder))[self.rows] & ~self.is_pick

@@ -3,13 +3,14 @@
 import secrets
 from datetime import timedelta
 from hashlib import md5, sha256
+from typing import TypeVar
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from reader.errors import Refusal
 from reader.models import User
-from reader.models.clients import ClientPassword
+from reader.models.clients import AtomFeed, ClientPassword
 from reader.models.writing import unless_busy
 from reader.text import plain
 
@@ -17,6 +18,8 @@ LETTERS = "abcdefghijkmnpqrstuvwxyz23456789"  # easy to type on a phone
 LENGTH = 24  # 120 bits
 PRECISION = timedelta(minutes=5)  # of `last_used`, so that most calls write nothing
 ID_OFFSET = 10**15  # Readrops matches only item ids of 16 decimal digits
+
+Secret = TypeVar("Secret", ClientPassword, AtomFeed)
 
 
 def create(user: User, name: str) -> str:
@@ -26,31 +29,32 @@ def create(user: User, name: str) -> str:
     # The MD5 is Fever's choice. It lets its holder in, so it is stored hashed, like the password.
     key = md5(f"{user.username}:{password}".encode(), usedforsecurity=False).hexdigest()
     ClientPassword.objects.create(
-        user=user, name=name, digest=_digest(password), fever_digest=_digest(key), id_offset=ID_OFFSET
+        user=user, name=name, digest=digest_of(password), fever_digest=digest_of(key), id_offset=ID_OFFSET
     )
     return password
 
 
 def client_with(password: str) -> ClientPassword | None:
-    return _use(_active().filter(digest=_digest(password)))
+    return use(_active().filter(digest=digest_of(password)))
 
 
 def client_with_key(key: str) -> ClientPassword | None:
     """By Fever's `api_key`."""
-    return _use(_active().filter(fever_digest=_digest(key.lower())))
+    return use(_active().filter(fever_digest=digest_of(key.lower())))
 
 
 def is_valid(password: str) -> bool:
     """Writes nothing."""
-    return _active().filter(digest=_digest(password)).exists()
+    return _active().filter(digest=digest_of(password)).exists()
 
 
 def revoke_all(user: User) -> None:
     ClientPassword.objects.filter(user=user).delete()
+    AtomFeed.objects.filter(user=user).delete()
 
 
 class RevokeOnPasswordChange:
-    """Whoever knew the old password could have made an app password with it.
+    """Whoever knew the old password could have made an app password or an Atom feed with it.
 
     Django tells its password validators of every change, by page or by command, and shows their help texts.
     """
@@ -62,19 +66,20 @@ class RevokeOnPasswordChange:
         revoke_all(user)
 
     def get_help_text(self) -> str:
-        return "Changing the password revokes all of the account’s app passwords."
+        return "Changing the password revokes all of the account’s app passwords and Atom feeds."
 
 
 def _active() -> QuerySet[ClientPassword]:
     return ClientPassword.objects.filter(user__is_active=True)
 
 
-def _use(found: QuerySet[ClientPassword]) -> ClientPassword | None:
+def use(found: QuerySet[Secret]) -> Secret | None:
+    """The first, noting that it has been used."""
     client, now = found.select_related("user").first(), timezone.now()
     if client and (not client.last_used or now - client.last_used > PRECISION):
-        unless_busy(lambda: ClientPassword.objects.filter(pk=client.pk).update(last_used=now))
+        unless_busy(lambda: found.filter(pk=client.pk).update(last_used=now))
     return client
 
 
-def _digest(password: str) -> str:
+def digest_of(password: str) -> str:
     return sha256(password.strip().encode(errors="replace")).hexdigest()

@@ -2,31 +2,35 @@
 
 import html
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import timedelta
 from typing import NamedTuple
 
 import numpy as np
 from django.db import transaction
 from django.db.models import OuterRef, Subquery
 from django.db.models.expressions import Combinable
+from django.utils import timezone
 
-from reader.articles import events
+from reader.articles import events, saved, tags
 from reader.articles.copies import Version, versions_for
 from reader.articles.query import Holdings
 from reader.errors import Refusal
-from reader.models import Article, User
+from reader.models import Article, Event, User
 from reader.models.clients import Pick
 from reader.models.feeds import feed_name
 from reader.ranking.cache import holdings_of
 from reader.sync.arrivals import microseconds
-from reader.sync.catalogue import KEPT, KEPT_FEED, PICKS_FEED, TITLES, muted_in_apps
+from reader.sync.catalogue import KEPT, KEPT_FEED, PICKS_FEED, TITLES, marked_in_apps, muted_in_apps
 from reader.sync.picks import PICK
 
 BATCH = 1000
 # Apps save up marks for a minute or two. More reads than this at once are a sweep, and teach nothing.
 FEW = 3
 MOST_READ_OFFLINE = 100  # but up to this many may have been read offline, so their text is kept
+SLIP = timedelta(minutes=2)  # a star that is taken off this soon was a mistake
 
 
 class Item(NamedTuple):
@@ -44,12 +48,14 @@ class Item(NamedTuple):
     arrived: int  # in microseconds
     read: bool
     kept: list[str]  # those of KEPT that it has
+    tags: list[str]
 
 
 def load(user: User, ids: list[int]) -> Iterator[Item]:
     """Those of the items that the reader's apps may have, in the order given."""
     holdings = holdings_of(user)
-    states = {kind: holdings.marked(kind) for kind in KEPT}
+    states = {kind: marked_in_apps(holdings, kind) for kind in KEPT}
+    states["done"] = saved.listed(holdings, archive=True)
     states["unread"] = holdings.unread & ~muted_in_apps(user, holdings)
     for start in range(0, len(ids), BATCH):
         batch = ids[start : start + BATCH]
@@ -84,6 +90,8 @@ def mark(user: User, ids: list[int], kind: str) -> None:
         if len(articles) <= MOST_READ_OFFLINE:
             events.claim_text(user, articles)
         sweep(user, articles)
+    if kind == "saved":
+        saved.bring_back(user, articles)
 
 
 def sweep(user: User, ids: list[int]) -> None:
@@ -91,8 +99,30 @@ def sweep(user: User, ids: list[int]) -> None:
     events.record_all(user, _articles_of(ids), "skipped")
 
 
+@transaction.atomic
 def unmark(user: User, ids: list[int], kind: str) -> None:
-    events.take_back_all(user, _articles_of(ids), kind)
+    """People unstar what they have finished, so it goes to the archive with what it taught."""
+    articles = _articles_of(ids)
+    if kind != "saved":
+        events.take_back_all(user, articles, kind)
+        return
+    recent = Event.objects.filter(
+        ~events.having(user, "done"), user=user, kind=kind, at__gt=timezone.now() - SLIP
+    )
+    slips = recent.exclude(article__in=user.tags.values("article")).values_list("article", flat=True)
+    events.take_back_all(user, sorted(set(slips).intersection(articles)), kind)
+    events.record_all(user, articles, "done")
+
+
+def tag(user: User, ids: list[int], name: str) -> None:
+    """A name that is too long is shortened, or the app would send it again for ever."""
+    for each in tags.tidied([name]):
+        tags.add(user, _articles_of(ids), each)
+
+
+def untag(user: User, ids: list[int], name: str) -> None:
+    for each in tags.tidied([name]):
+        tags.remove(user, _articles_of(ids), each)
 
 
 def _articles_of(ids: list[int]) -> list[int]:
@@ -111,10 +141,14 @@ def _articles(holdings: Holdings, ids: list[int], states: dict[str, np.ndarray])
         )
     )
     texts = versions_for(user, [row["id"] for row in rows])
+    tagged, saves = defaultdict(list), having["saved"] | having["done"]
+    for name, articles in sorted(holdings.tags.items()) if saves else []:
+        for pk in saves.intersection(articles):
+            tagged[pk].append(name)
     for row in rows:
         pk, followed = row["id"], holdings.feeds.get(row["feed"])
         kept = [kind for kind in KEPT if pk in having[kind]]
-        if not followed and not kept:
+        if not followed and not kept and pk not in having["done"]:
             continue
         text = next(iter(texts[pk].values()), Version(row["title"]))
         # Also give the files that the feed names now, as the kept addresses may no longer work.
@@ -136,6 +170,7 @@ def _articles(holdings: Holdings, ids: list[int], states: dict[str, np.ndarray])
             arrived=row["arrived"] or microseconds(row["first_seen"]),
             read=pk not in having["unread"],
             kept=kept,
+            tags=tagged[pk],
         )
 
 
@@ -153,6 +188,7 @@ def _as_pick(article: Item, pick: Pick, arrived: int | None) -> Item:
         arrived=arrived or article.arrived,
         read=article.read or bool(pick.dropped),
         kept=[],  # a star ends up on the original
+        tags=[],
     )
 
 

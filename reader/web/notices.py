@@ -19,7 +19,7 @@ from reader.kinds import EVENTS
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.teaching import Change
 from reader.web.request import Request, ids, origin
-from reader.web.sidebar import unread_counts
+from reader.web.sidebar import list_counts
 
 
 class Notice(NamedTuple):
@@ -78,7 +78,7 @@ def in_place(
         snapshot, names, marks = CurrentShelf(request.user).snapshot, list(EVENTS), defaultdict(list)
         for event in snapshot.events[np.isin(snapshot.events["article"], shown)]:
             marks[int(event["article"])].append(names[event["kind"]])
-        state = {"marks": marks, "counts": unread_counts(snapshot)}
+        state = {"marks": marks, "counts": list_counts(snapshot)}
     context = {"said": said, "instead_of": instead_of, "offers": offers, "state": state}
     return render(request, "parts/answer.html", context | {"here": origin(request)})
 

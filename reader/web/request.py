@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from datetime import datetime
 from typing import NamedTuple, Self
 from urllib.parse import urlencode, urlsplit
 
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, QueryDict
 from django.shortcuts import get_object_or_404
+from django.utils.dateparse import parse_datetime
 from django.utils.http import int_to_base36, url_has_allowed_host_and_scheme
 
 from reader.articles.query import Scope
@@ -15,6 +17,7 @@ from reader.errors import Refusal
 from reader.models import User
 
 LARGEST_UPLOAD = 1_000_000_000  # an export of 100,000 articles is about half of this
+MOST_TAGS = 50
 
 
 class Request(HttpRequest):
@@ -35,6 +38,24 @@ def number(fields: QueryDict, name: str) -> int | None:
 
 def ids(fields: QueryDict, name: str) -> list[int]:
     return [int(part, 36) for part in text(fields, name).split("-") if re.fullmatch("[0-9a-z]{1,12}", part)]
+
+
+def cursor(fields: QueryDict) -> tuple[datetime, int] | None:
+    """The time and article after which a list of events goes on."""
+    value, article = text(fields, "at"), number(fields, "after")
+    try:
+        at = parse_datetime(value) if value.endswith("+00:00") else None
+    except ValueError:
+        return None
+    return (at, article) if at and article else None
+
+
+def tag_names(fields: QueryDict) -> list[str]:
+    """As typed, with commas between them."""
+    names = [name for name in text(fields, "tags").split(",") if name.strip()]
+    if len(names) > MOST_TAGS:
+        raise Refusal(f"Add up to {MOST_TAGS} tags at a time.")
+    return names
 
 
 def packed(numbers: Iterable[int]) -> str:

@@ -7,6 +7,7 @@ PAGES = [
     *("/articles/7/", "/articles/7/why/", "/articles/7/compare/", "/articles/7/compare/?with=40"),
     *("/feeds/", "/feeds/add/", "/feeds/1/", "/profile/", "/profile/evidence/?key=kw:telescope"),
     *("/mute/?key=kw:telescope", "/hidden/", "/hidden/stories/", "/insight/", "/settings/"),
+    *("/saved/?tag=Sky&q=the", "/saved/archive/", "/saved/add/", "/tags/", "/articles/7/tags/"),
     *("/login/", "/nowhere/"),
 ]
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "color_scheme": "dark"}
@@ -16,6 +17,10 @@ PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "color_sc
 def test_no_page_has_a_serious_violation_or_scrolls_sideways(visit, demo, device):
     page, faults = visit(demo, **device), []
     page.route("**/image/**", lambda route: route.abort())
+    page.goto("/articles/7/tags/")
+    page.get_by_label("Tags to add").fill("Sky, To read on a long train journey")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Remove the tag Sky")).to_be_visible()
     for path in PAGES:
         page.goto(path)
         if path == "/?folder=Science":

@@ -8,13 +8,13 @@ from django.core.signing import Signer
 from django.test import Client
 from django.utils import timezone
 
-from reader.articles import events
+from reader.articles import events, tags
 from reader.ingest.store import ingest
 from reader.models import Article, Body, Feed, User
 from reader.ranking import teaching
 from reader.ranking.shelf import bring_up_to_date
 from reader.subscriptions.following import subscribe
-from reader.sync import clients, picks
+from reader.sync import atom, clients, picks
 from reader.sync.greader import names
 from reader.web.request import packed
 from reader.web.views.images import proxied
@@ -52,6 +52,9 @@ class Account:
         self.token = clients.create(self.user, f"{mark} phone")
         self.ids = {"feeds": self.feed.pk, "hidden": self.user.mutes.get().pk}
         self.ids["settings"] = self.user.client_passwords.earliest("pk").pk
+        tags.add(self.user, self.articles[:1], "News"), tags.add(self.user, self.articles[:1], f"{mark} tag")
+        atom.create(self.user, "tag", f"{mark} tag")
+        self.ids["atom"] = self.user.atom_feeds.get().pk
         bring_up_to_date(self.user)
         picks.renew(self.user)
 
@@ -68,6 +71,8 @@ class Account:
     def path(self, route):
         if route.startswith("/image/"):
             return self.image
+        if route.startswith("/settings/atom/"):
+            return filled(route, self.ids["atom"])
         if route in SYNC:
             return filled(route, f"feed/{self.feed.pk}")
         return filled(route, self.ids.get(route.split("/")[1], self.articles[2]))
@@ -86,6 +91,7 @@ class Account:
         shared |= {"time_zone": "Asia/Tokyo", "factor": 2, "days": 1, "dest": names.LABEL + "Moved"}
         shared |= {"undo": Signer(salt=f"undo {self.user.pk}").sign_object(undo), "t": "Retitled"}
         shared |= {"i": [*self.articles, names.PICK + other], "version": self.user.shelf.version}
+        shared |= {"tags": "Later", "list": "saved"}
         theirs = f"user/{self.user.pk}/"
         choices = [
             {"key": f"source:{feed}", "action": "less", "mark": f"{unread} saved on", "ids": everything}

@@ -45,6 +45,7 @@ def test_the_same_requests_do_reach_a_readers_own_things(ada):
     assert shown >= {"/", "/articles/{pk}/compare/", "/image/{token}/", "/hidden/{pk}/", "/feeds/{pk}/"}
     changes = "/teach/ /mark/ /skip/ /undo/ /mute/ /feeds/folder/ /feeds/{pk}/ /hidden/{pk}/end/"
     changes += " /settings/clients/{pk}/revoke/ /reader/api/0/edit-tag /reader/api/0/subscription/edit"
+    changes += " /articles/{pk}/tags/ /tags/rename/ /settings/atom/ /settings/atom/{pk}/revoke/"
     for route in changes.split():
         before = ada.rows(derived=False)
         Caller(ada).send("POST", ada.path(route), ada.forms()[0])

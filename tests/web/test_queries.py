@@ -11,6 +11,7 @@ from reader.tasks import explain_shelf
 from tests.reading import newsstand
 
 PAGES = """/ /?folder=Trees /latest/ /saved/ /history/ /search/?q=the /feeds/ /profile/ /hidden/ /insight/
+/saved/archive/ /tags/
 /settings/ /articles/{article}/ /articles/{article}/why/ /admin/reader/feed/ /admin/reader/article/
 /admin/reader/event/ /admin/reader/profileweights/{user}/change/ /admin/reader/card/
 /admin/reader/card/{card}/change/""".split()  # noqa: SIM905

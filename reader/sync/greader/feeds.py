@@ -1,8 +1,9 @@
-"""The calls about feeds and folders."""
+"""The calls about feeds, folders and tags."""
 
 from django.db import transaction
 from django.http import HttpResponse
 
+from reader.articles import tags
 from reader.errors import Refusal
 from reader.ingest.visit import find_feeds
 from reader.models import Subscription
@@ -16,24 +17,33 @@ from reader.sync.requests import Call, Json, home
 
 
 @endpoint
-def tags(call: Call) -> Json:
+def list_tags(call: Call) -> Json:
     folders = following.folders_of(call.user)
     return {
         "tags": [
             {"id": names.STARRED},
             *({"id": names.label(name), "type": "folder"} for name in folders),
+            *({"id": label, "type": "tag"} for label in names.tag_labels(call.user).values()),
         ]
     }
 
 
 @endpoint
 def rename_tag(call: Call) -> None:
-    following.rename_folder(call.user, _folder(call, call.one("s")), _folder(call, call.one("dest")))
+    if tag := names.known_tag(call.user, call.one("s")):
+        tags.rename(call.user, tag, names.tag(call.user, call.one("dest")))
+    else:
+        following.rename_folder(call.user, _folder(call, call.one("s")), _folder(call, call.one("dest")))
 
 
 @endpoint
 def disable_tag(call: Call) -> None:
-    for folder in [_folder(call, name) for name in call.all("s")]:
+    # All are looked up first, as deleting a folder changes the stream of a tag with its name.
+    named = {names.known_tag(call.user, name) for name in call.all("s")}
+    folders = [_folder(call, name) for name in call.all("s") if not names.known_tag(call.user, name)]
+    for tag in filter(None, named):
+        tags.delete(call.user, tag)
+    for folder in folders:
         following.rename_folder(call.user, folder, "")
 
 

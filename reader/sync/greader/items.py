@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 from django.db import transaction
@@ -14,7 +15,7 @@ from reader.sync.catalogue import Catalogue
 from reader.sync.greader import names
 from reader.sync.greader.calls import endpoint
 from reader.sync.greader.streams import select
-from reader.sync.items import load, mark, sweep, unmark
+from reader.sync.items import load, mark, sweep, tag, unmark, untag
 from reader.sync.picks import PICK
 from reader.sync.requests import Call, Json
 
@@ -58,6 +59,9 @@ def unread_count(call: Call) -> Json:
         for stream in streams:
             so_far = totals.get(stream, (0, 0))
             totals[stream] = so_far[0] + count, max(so_far[1], newest)
+    for name, label in names.tag_labels(call.user).items():
+        if (times := catalogue.arrived[catalogue.unread & catalogue.tagged(name)]).size:
+            totals[label] = times.size, int(times.max())
     return {
         "max": totals[names.EVERYTHING][0],
         "unreadcounts": [
@@ -78,10 +82,16 @@ def edit_tag(call: Call) -> None:
         echoes = {PICK + pk for pk in call.user.picks.filter(returned=True).values_list("article", flat=True)}
         ids = [number for number in ids if number not in echoes]
     with transaction.atomic():
-        for tag in (added - removed) & names.KINDS.keys():
-            mark(call.user, ids, names.KINDS[tag])
-        for tag in removed & names.KINDS.keys():
-            unmark(call.user, ids, names.KINDS[tag])
+        for stream in sorted(added - removed):
+            if stream in names.KINDS:
+                mark(call.user, ids, names.KINDS[stream])
+            else:
+                tag(call.user, ids, names.tag(call.user, stream))
+        for stream in sorted(removed):
+            if stream in names.KINDS:
+                unmark(call.user, ids, names.KINDS[stream])
+            else:
+                untag(call.user, ids, names.tag(call.user, stream))
 
 
 @endpoint
@@ -96,6 +106,7 @@ def mark_all_as_read(call: Call) -> None:
 
 
 def items(user: User, ids: list[int], offset: int = 0) -> Iterator[Json]:
+    labels = cache(lambda: names.tag_labels(user))  # most pages have no tagged item
     for item in load(user, ids):
         yield {
             "id": f"{names.ITEM}{item.id + offset:016x}",
@@ -115,6 +126,7 @@ def items(user: User, ids: list[int], offset: int = 0) -> Iterator[Json]:
                 *([names.READ] if item.read else []),
                 *(_TAGS[kind] for kind in item.kept),
                 *([names.label(item.folder)] if item.folder else []),
+                *(labels()[name] for name in item.tags if name in labels()),
             ],
             "origin": {"streamId": names.feed(item.feed), "title": item.feed_title, "htmlUrl": item.site},
         }

@@ -1,7 +1,8 @@
-"""How the protocol writes streams, folders and items."""
+"""How the protocol writes streams, folders, tags and items."""
 
 import re
 
+from reader.articles import tags
 from reader.errors import Refusal
 from reader.models import Subscription, User
 from reader.subscriptions.following import folders_of
@@ -45,6 +46,34 @@ def folder(user: User, name: str) -> str:
         return ""
     typed, folders = plain.name(name.removeprefix(LABEL)), folders_of(user)
     return typed if typed in folders else next((each for each in folders if label(each) == name), typed)
+
+
+def tag_labels(user: User) -> dict[str, str]:
+    """Each tag's stream. Folders are written alike, so a tag with a folder's name gets a suffix."""
+    plain_labels = {name: label(name) for name in tags.counts(user)}
+    taken = {label(name) for name in folders_of(user)} if plain_labels else set()
+    found, reserved = dict[str, str](), set(plain_labels.values())
+    for name, own in plain_labels.items():
+        while own in taken or (own != plain_labels[name] and own in reserved):
+            own += " (tag)"
+        taken.add(found.setdefault(name, own))
+    return found
+
+
+def known_tag(user: User, name: str) -> str:
+    """The tag whose stream this is, or ""."""
+    if not (name := stream(name)).startswith(LABEL):
+        return ""
+    labels = tag_labels(user)
+    typed = (
+        tags.spelling(user, name.removeprefix(LABEL)) if folder(user, name) not in folders_of(user) else ""
+    )
+    return next((each for each, own in labels.items() if own == name), typed)
+
+
+def tag(user: User, name: str) -> str:
+    """Where only a tag can be meant: the one that a stream names, which need not exist yet, or ""."""
+    return known_tag(user, name) or folder(user, name)
 
 
 def subscription(user: User, name: str) -> Subscription | None:

@@ -29,6 +29,8 @@ def _held_by(user: User, catalogue: Catalogue, name: str) -> np.ndarray:
         return catalogue.marked(names.KINDS[name])
     if name in names.OWN_FEEDS:
         return catalogue.feeds == names.OWN_FEEDS[name]
+    if tag := names.known_tag(user, name):
+        return catalogue.tagged(tag)
     if folder := names.folder(user, name):
         return catalogue.in_folder(folder)
     if name.startswith("feed/") and (found := names.subscription(user, name)):

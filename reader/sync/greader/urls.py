@@ -5,7 +5,7 @@ from reader.sync.greader import calls, feeds, items
 api = [
     path("token", calls.token),
     path("user-info", calls.user_info),
-    path("tag/list", feeds.tags),
+    path("tag/list", feeds.list_tags),
     path("rename-tag", feeds.rename_tag),
     path("disable-tag", feeds.disable_tag),
     path("subscription/list", feeds.listing),

@@ -8,6 +8,7 @@ from reader.articles.copies import Version, versions_for
 from reader.articles.previews import previews_of
 from reader.ingest.fulltext import drop_full_text, request_full_text
 from reader.models import Article, TextRequest
+from reader.ranking.shelf import CurrentShelf
 from reader.runtime.worker import wake
 from reader.tasks import fetch_full_texts
 from reader.web.notices import done
@@ -32,7 +33,10 @@ def read(request: Request, pk: int) -> HttpResponse:
     asked = text(request.GET, "version")
     shown = asked if asked in versions else next(iter(versions), "")
     version = versions.get(shown, Version(preview.title))
+    current = CurrentShelf(request.user)
+    tags = sorted(current.snapshot.tags, key=str.casefold)
     context = {
+        "current": current,
         "article": preview,
         "versions": versions,
         "shown": shown,
@@ -41,6 +45,8 @@ def read(request: Request, pk: int) -> HttpResponse:
         "comments": article.comments,
         "played": {each.file: each for each in request.user.playbacks.filter(article=pk)},
         "fetching": fetching,
+        "tags": [name for name in tags if pk in current.snapshot.tags[name]],
+        "all_tags": tags,
         # Of the list that it was opened from: its articles, the place of the first, and its next page.
         "list": {
             "in": packed(around),

@@ -23,7 +23,7 @@ from reader.tasks import refresh_due
 from reader.text.numbers import count
 from reader.web.notices import done
 from reader.web.request import Request, number, text
-from reader.web.sidebar import unread_counts
+from reader.web.sidebar import list_counts
 
 STARTERS = [
     ("BBC News", "World news", "https://feeds.bbci.co.uk/news/world/rss.xml"),
@@ -50,7 +50,7 @@ def overview(request: Request) -> HttpResponse:
         "total": len(followed),
         "failing": [each for each in followed if each.feed.error and not each.paused],
         "named": holdings.feeds,
-        "unread": unread_counts(holdings) if request.user.show_counts else {},
+        "unread": list_counts(holdings) if request.user.show_counts else {},
         "due": _due(request).count(),
     }
     return render(request, "feeds.html", context)

@@ -1,10 +1,7 @@
-"""The lists that are in date order: Latest, Saved, History and Disliked."""
-
-from datetime import datetime
+"""The lists that are in date order: Latest, History and Disliked."""
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.utils.dateparse import parse_datetime
 from django.views.decorators.http import require_safe
 
 from reader.articles.previews import previews_of
@@ -13,14 +10,13 @@ from reader.ingest.health import failing_in
 from reader.kinds import EVENTS
 from reader.ranking.cache import holdings_of
 from reader.ranking.shelf import CurrentShelf
-from reader.web.request import Request, address, number, scope_of, scope_title, text
+from reader.web.request import Request, address, cursor, number, scope_of, scope_title
 
 _TITLES = {
     "lowered": (
         "Put down",
         "No card has been put down. “Less like this” does that to the card that it is on.",
     ),
-    "saved": ("Saved", "Nothing is saved yet. Press Save on a card to keep it here for good."),
     "read": ("History", "The articles that you open will be listed here."),
     "disliked": (
         "Disliked",
@@ -54,8 +50,7 @@ def latest(request: Request) -> HttpResponse:
 
 @require_safe
 def marked(request: Request, kind: str) -> HttpResponse:
-    at, article = _moment(text(request.GET, "at")), number(request.GET, "after")
-    shown, after = page_of_events(request.user, kind, (at, article) if at and article else None)
+    shown, after = page_of_events(request.user, kind, cursor(request.GET))
     context = {
         "articles": previews_of(request.user, list(shown)),
         "feeds": holdings_of(request.user).feeds,
@@ -64,10 +59,3 @@ def marked(request: Request, kind: str) -> HttpResponse:
         "older": after and address(request.path, at=after[0].isoformat(), after=after[1]),
     }
     return render(request, "list.html", context | dict(zip(("title", "empty"), _TITLES[kind], strict=True)))
-
-
-def _moment(value: str) -> datetime | None:
-    try:
-        return parse_datetime(value) if value.endswith("+00:00") else None
-    except ValueError:
-        return None

@@ -8,6 +8,7 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from reader.articles import tags
 from reader.errors import Refusal
 from reader.models import Import, User
 from reader.models.clients import ClientPassword
@@ -50,9 +51,11 @@ def password(request: Request) -> HttpResponse:
     form = PasswordChangeForm(request.user, request.POST)
     if not form.is_valid():
         raise Refusal(" ".join(str(error) for errors in form.errors.values() for error in errors))
-    had_apps = request.user.client_passwords.exists()
+    said = "Your password is changed."
+    said += " Each app now needs a new one." * request.user.client_passwords.exists()
+    said += " Your Atom feeds are revoked." * request.user.atom_feeds.exists()
     update_session_auth_hash(request, form.save())
-    return done(request, "Your password is changed." + (" Each app now needs a new one." if had_apps else ""))
+    return done(request, said)
 
 
 @require_safe
@@ -67,13 +70,16 @@ def restore(request: Request) -> HttpResponse:
     return done(request, restore_file(request.user, uploaded(request)))
 
 
-def draw(request: Request, new_password: str = "") -> HttpResponse:
+def draw(request: Request, new_password: str = "", new_feed: str = "") -> HttpResponse:
     context = {
         "here": "/settings/",
         "zones": time_zones(),
         "clients": ClientPassword.objects.filter(user=request.user).order_by("pk"),
         "last_import": Import.objects.filter(user=request.user).first(),
         "new_password": new_password,
+        "atom_feeds": request.user.atom_feeds.order_by("pk"),
+        "new_feed": new_feed,
+        "tags": tags.counts(request.user),
         "server": home(request).rstrip("/"),
     }
     return render(request, "settings.html", context)
