@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime
 
 import numpy as np
-from django.db.models import Exists, Expression, OuterRef
+from django.db.models import Exists, OuterRef
+from django.db.models.expressions import Combinable
 
 from reader.articles import events
 from reader.articles.query import Holdings, of_kinds, page_of_events
@@ -39,7 +40,7 @@ def page(
     user: User, after: tuple[datetime, int] | None = None, *, archive: bool = False, tag: str = ""
 ) -> tuple[dict[int, datetime], tuple[datetime, int] | None]:
     """As `page_of_events`: by when each was saved or, in the archive, finished."""
-    only: list[Expression] = [events.having(user, "saved") if archive else ~events.having(user, "done")]
+    only: list[Combinable] = [events.having(user, "saved") if archive else ~events.having(user, "done")]
     if tag:
         only.append(Exists(user.tags.filter(name=tag, article=OuterRef("article"))))
     return page_of_events(user, "done" if archive else "saved", after, *only)

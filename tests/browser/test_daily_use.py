@@ -109,7 +109,7 @@ def test_the_keyboard_keeps_its_place(visit, demo):
 def test_mute_with_a_preview_then_find_it_under_hidden(visit, demo):
     page = visit(demo)
     page.goto("/profile/")
-    page.get_by_label("Add a keyword or phrase").fill("Telescopes")
+    page.get_by_label("Add a keyword").fill("Telescopes")
     press(page, "Mute…", page.locator("form.fields"))
     expect(page.locator(".rows li").first).to_contain_text("telescope")
     press(page, "Mute")
