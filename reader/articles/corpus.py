@@ -9,15 +9,16 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import regex
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.lookups import LessThan
 from django.utils.functional import cached_property
 
 from explain.scoring.features import WIDTH, Vocabulary
 from reader.articles.index import Sought, matching
 from reader.articles.texts import Bylines, Texts, TooSlow, titles_matching
-from reader.models import Article, User
+from reader.models import Article, Feed, User
 from reader.models.articles import Epoch, kin_for, purged_for, story_for
+from reader.models.feeds import HOLDERS
 
 BATCH = 2000
 MOST_ANSWERS = 10_000
@@ -56,6 +57,7 @@ class Corpus:
     articles: np.ndarray = field(default_factory=lambda: np.zeros(0, ROW))  # `published` is in seconds
     table: np.ndarray = field(default_factory=lambda: np.zeros((0, WIDTH), np.int32))
     extents: Mapping[int, Extent] = field(default_factory=dict)  # by feed
+    unfollowed: Mapping[int, int] = field(default_factory=dict)  # the revisions of the other feeds in it
     generation: int = 0
     # Like the vocabulary, these three are handed on. An answer is a generation, and the ids that it found.
     bylines: Bylines = field(default_factory=Bylines)
@@ -179,11 +181,14 @@ class Corpus:
             for revision, feeds in changed.items()
             for part in self._load(delivered.filter(feed__in=feeds, revision__gt=revision))
         ]
+        others = set(np.unique(self.articles["feed"]).tolist()) - extents.keys()
+        unfollowed = dict(Feed.objects.filter(pk__in=others).values_list("pk", "revision"))
+        parts += self._load_revised(unfollowed)
         missing = kept[~np.isin(kept, np.concatenate([self.ids, *(articles["id"] for articles, _ in parts)]))]
         for start in range(0, len(missing), BATCH):
             parts += self._load(Article.objects.filter(pk__in=missing[start : start + BATCH].tolist()))
         stays = np.isin(self.articles["feed"], list(extents)) | np.isin(self.ids, kept)
-        if not parts and stays.all() and extents == self.extents:
+        if not parts and stays.all() and (extents, unfollowed) == (self.extents, self.unfollowed):
             return self
         parts.append((self.articles[stays], self.table[stays]))
         articles, table = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
@@ -193,17 +198,39 @@ class Corpus:
             articles=articles[latest],
             table=table[latest],
             extents=extents,
+            unfollowed=unfollowed,
             generation=self.generation + 1,
         )
+
+    def _load_revised(self, unfollowed: Mapping[int, int]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """A kept article can change without being followed, as when a saved address gets its text."""
+        changed = defaultdict(list)
+        for feed, revision in unfollowed.items():
+            if revision != (known := self.unfollowed.get(feed, -1)):
+                changed[known].append(feed)
+        for known, feeds in changed.items():
+            yield from self._load(
+                Article.objects.visible_to(self.user).filter(feed__in=feeds, revision__gt=known)
+            )
 
     def _load(self, articles: QuerySet[Article]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         # An article without a usable date was given the time of its fetch.
         dated: LessThan = LessThan(F("published"), F("first_seen"))
         groups = story_for(self.user), kin_for(self.user)
+        held = Q(feed__in=Feed.objects.filter(owner=self.user, url__in=HOLDERS).values("pk"))
         found = (
-            articles.annotate(bare=purged_for(self.user))
+            articles.annotate(bare=purged_for(self.user), held=held)
             .values_list(
-                "id", "feed", Epoch("published"), *groups, "bare", dated, "author", "subject", "features"
+                "id",
+                "feed",
+                Epoch("published"),
+                *groups,
+                "bare",
+                dated,
+                "author",
+                "subject",
+                "features",
+                "held",
             )
             .iterator()
         )
@@ -227,5 +254,7 @@ class Corpus:
             )
 
 
-def _features(feed: int, subject: str, stored: str) -> list[str]:
-    return [f"source:{feed}", *([f"subject:{subject}"] if subject else []), *filter(None, stored.split("\n"))]
+def _features(feed: int, subject: str, stored: str, held: bool) -> list[str]:
+    """A feed that only holds articles from elsewhere is no source to learn of."""
+    source = [] if held else [f"source:{feed}"]
+    return [*source, *([f"subject:{subject}"] if subject else []), *filter(None, stored.split("\n"))]

@@ -9,7 +9,8 @@ from datetime import datetime
 from typing import NamedTuple, Self
 
 import numpy as np
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, Value
+from django.db.models.expressions import Combinable
 from django.utils.functional import cached_property
 
 from reader.articles.corpus import Corpus, Extent
@@ -90,16 +91,23 @@ class Holdings:
         return {feed.language[:2] for feed in self.feeds.values()}
 
     @cached_property
+    def _names(self) -> list[tuple[str, int]]:
+        """Tags with their articles, and kept searches with 0. The sidebar needs both, so it is one query."""
+        searches = self.user.searches.values_list("query", Value(0))
+        return list(self.user.tags.values_list("name", "article").union(searches, all=True))
+
+    @cached_property
     def tags(self) -> dict[str, list[int]]:
         tags = defaultdict(list)
-        for name, article in self.user.tags.values_list("name", "article"):
-            tags[name].append(article)
+        for name, article in self._names:
+            if article:
+                tags[name].append(article)
         return tags
 
     @cached_property
     def searches(self) -> list[str]:
         """The queries in the sidebar."""
-        return sorted(self.user.searches.values_list("query", flat=True))
+        return sorted(query for query, article in self._names if not article)
 
     @cached_property
     def _found(self) -> dict[str, np.ndarray]:
@@ -222,10 +230,11 @@ def page_after(
 
 
 def page_of_events(
-    user: User, kind: str, after: tuple[datetime, int] | None = None
+    user: User, kind: str, after: tuple[datetime, int] | None = None, *only: Combinable
 ) -> tuple[dict[int, datetime], tuple[datetime, int] | None]:
     """A page of articles with the time of this kind of event, the latest first, and where the next starts."""
-    events = Event.objects.filter(user=user, kind=kind).annotate(when=LATEST).order_by("-when", "-article_id")
+    events = Event.objects.filter(*only, user=user, kind=kind)
+    events = events.annotate(when=LATEST).order_by("-when", "-article_id")
     if after:
         events = events.filter(Q(when__lt=after[0]) | Q(article__lt=after[1]), when__lte=after[0])
     found = list(events.values_list("when", "article")[: PAGE + 1])

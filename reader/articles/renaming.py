@@ -1,8 +1,9 @@
-"""Keeping stored queries true when a reader renames a feed or a folder."""
+"""Keeping stored queries true when a reader renames a feed, a folder or a tag."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from typing import Any
 
 from reader.articles.finding import named
 from reader.articles.query import Followed, followed_by
@@ -14,15 +15,29 @@ from reader.models import User
 @contextmanager
 def queries_following(user: User, field: str) -> Iterator[None]:
     """Around a change to the name of a "feed" or a "folder", inside `changing`."""
-    stored = [
+    before = followed_by(user)[0] if _naming(user, field) else None
+    yield
+    if before is not None:
+        _rewrite(user, field, partial(_renamed, before, followed_by(user)[0], field))
+
+
+def rename_tag_in_queries(user: User, old: str, new: str) -> None:
+    _rewrite(
+        user, "tag", lambda name: f'"{without_quotes(new)}"' if name.casefold() == old.casefold() else None
+    )
+
+
+def _naming(user: User, field: str) -> list[tuple[Any, str, Any]]:
+    """The stored rows that may have this field, each with its manager and the column of its query."""
+    return [
         (rows, column, row)
         for rows, column in ((user.adjustments, "key"), (user.mutes, "key"), (user.searches, "query"))
         for row in rows.filter(**{f"{column}__contains": f"{field}:"})
     ]
-    before = followed_by(user)[0] if stored else {}
-    yield
-    rewrite = partial(_renamed, before, followed_by(user)[0] if stored else {}, field)
-    for rows, column, row in stored:
+
+
+def _rewrite(user: User, field: str, rewrite: Callable[[str], str | None]) -> None:
+    for rows, column, row in _naming(user, field):
         old = getattr(row, column)
         start, is_query, text = old.partition("query:") if column == "key" else ("", "query:", old)
         if start not in ("", "pin:") or not is_query:

@@ -16,7 +16,7 @@ from reader.errors import Refusal
 from reader.kinds import LONGEST_KEY
 
 LONGEST, MOST_TOKENS, MOST_REPEATS = 1000, 200, 100_000
-STATES = ("unread", "read", "saved", "liked", "disliked")  # after "is:". All but the first two are events.
+STATES = ("unread", "read", "saved", "done", "liked", "disliked")  # after "is:"; events from the third on
 
 # A sign is an operator only where ordinary text would not have it. Every character belongs to some token.
 # A REGEX is title:/x/, /x|y/ or (?i)x. A WORD may be an address, a smiley or "401(k)".

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from django.db.models import Count, QuerySet
 
 from reader.articles.events import BATCH, having, record_all
+from reader.articles.renaming import rename_tag_in_queries
 from reader.errors import Refusal
 from reader.models import Article, Tag, User
 from reader.models.clients import AtomFeed
@@ -58,6 +59,7 @@ def rename(user: User, old: str, new: str) -> str:
             user.tags.filter(name=old, article__in=user.tags.filter(name=new).values("article")).delete()
         user.tags.filter(name=old).update(name=new)
         _feeds(user, old).update(tag=new)
+        rename_tag_in_queries(user, old, new)
     return new
 
 

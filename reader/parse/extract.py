@@ -80,9 +80,16 @@ def compiled(selector: str) -> Any:
 def _parsed(source: str) -> Element:
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     try:
-        return lxml.html.document_fromstring(printable(source).encode(), parser)
+        page = lxml.html.document_fromstring(printable(source).encode(), parser)
     except lxml.etree.ParserError:
         raise Refusal("The page is empty.") from None
+    # <body> is optional, but libxml2 does not end the head at an HTML5 element.
+    if strays := page.xpath(
+        "head/*[self::article or self::header or self::main or self::nav or self::section]"
+    ):
+        body = page.find("body") if page.find("body") is not None else lxml.etree.SubElement(page, "body")
+        body[:0] = [strays[0], *strays[0].itersiblings()]
+    return page
 
 
 def _selected(page: Element, selector: str) -> list[Element]:

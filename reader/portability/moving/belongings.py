@@ -11,6 +11,7 @@ from django.conf import settings
 
 from reader.errors import Refusal
 from reader.fetch.address import tidy
+from reader.models.feeds import STARRED_ELSEWHERE
 from reader.parse.opml import Outline
 from reader.portability.moving.items import Item, Origin
 
@@ -18,7 +19,6 @@ MAX_ITEMS = 500_000
 MAX_FEEDS = 20_000
 MAX_BYTES = 5_000_000_000
 
-NO_FEED = "https://starred.invalid/"  # for items that name none
 
 Progress = Callable[[str, int, int], None]  # the step, and how many of how many are done
 
@@ -50,7 +50,9 @@ class Belongings:
                 )
 
     def put(self, url: str, item: Item) -> None:
-        self.origins.setdefault(url, Origin(title="Starred elsewhere") if url == NO_FEED else item.origin)
+        self.origins.setdefault(
+            url, Origin(title="Starred elsewhere") if url == STARRED_ELSEWHERE else item.origin
+        )
         self.places.setdefault(url, array("q")).append(self._spool.seek(0, 2))
         pickle.dump(item, self._spool)
 
@@ -69,4 +71,4 @@ def address_of(written: str) -> str:
     try:
         return tidy(written)
     except Refusal:
-        return NO_FEED
+        return STARRED_ELSEWHERE

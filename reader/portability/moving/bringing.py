@@ -12,12 +12,13 @@ from django.utils import timezone
 from reader.articles import tags
 from reader.ingest.children import COUNT, Children
 from reader.models import Article, User
+from reader.models.feeds import STARRED_ELSEWHERE
 from reader.models.writing import portions
 from reader.parse import markup
 from reader.portability.archive import EARLIEST, Archive
 from reader.portability.merge import merge
 from reader.portability.moving import routing
-from reader.portability.moving.belongings import NO_FEED, Belongings, Progress
+from reader.portability.moving.belongings import Belongings, Progress
 from reader.portability.moving.items import Item, cleaned
 from reader.portability.records import EventRecord, FormerFeed, WholeArticle
 from reader.subscriptions.following import Imported, follow_all
@@ -116,7 +117,7 @@ class _Articles:
             item.labels = tags.tidied(
                 [name for name in item.labels if not (item.may_be_folders and name in folders)]
             )
-            if url != NO_FEED or item.is_kept:
+            if url != STARRED_ELSEWHERE or item.is_kept:
                 yield item
             else:
                 self.seen["homeless"] += 1
@@ -135,7 +136,7 @@ class _Articles:
             moved_from="" if url in self.folders else self.moved_from.get(url, ""),
             publisher_title=self._title(url),
             site=self.things.origins[url].site,
-            on_the_web=url != NO_FEED,
+            on_the_web=url != STARRED_ELSEWHERE,
         )
 
     def _add(

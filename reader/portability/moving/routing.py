@@ -13,10 +13,11 @@ from reader.errors import Refusal
 from reader.fetch.client import fetch
 from reader.ingest.refresh import refresh
 from reader.models import Article, Feed, User
+from reader.models.feeds import STARRED_ELSEWHERE
 from reader.parse import markup
 from reader.parse.identity import traits
 from reader.parse.links import absolute, untracked
-from reader.portability.moving.belongings import NO_FEED, Belongings, Progress, address_of
+from reader.portability.moving.belongings import Belongings, Progress, address_of
 from reader.portability.moving.items import Item
 from reader.subscriptions.following import Addresses
 
@@ -25,7 +26,7 @@ _IDENTITY = ("guid", "link", "title", "published", "fingerprint")
 
 
 def needs_the_web(user: User, things: Belongings) -> bool:
-    will_fetch = NO_FEED in things.places and (bool(things.outlines) or _unfetched(user).exists())
+    will_fetch = STARRED_ELSEWHERE in things.places and (bool(things.outlines) or _unfetched(user).exists())
     return will_fetch or bool(_doubtful(user, things))
 
 
@@ -101,7 +102,11 @@ def _fetch_new_feeds(user: User, things: Belongings, progress: Progress) -> None
 
 def _alike(rows: list[dict[str, Any]], title: str, url: str) -> list[dict[str, Any]]:
     """Of the articles with an item's link. Without a feed, a link that only one has is enough."""
-    return rows if url == NO_FEED and len(rows) == 1 else [row for row in rows if row["title"] == title]
+    return (
+        rows
+        if url == STARRED_ELSEWHERE and len(rows) == 1
+        else [row for row in rows if row["title"] == title]
+    )
 
 
 def _only_read(item: Item) -> Item:
@@ -113,7 +118,11 @@ def _doubtful(user: User, things: Belongings) -> list[str]:
     followed = Addresses(user)
     outlines = [] if user.subscriptions.exists() else things.outlines or []
     listed = {address_of(each.url) for each in outlines if not each.scraped}
-    return [url for url in things.places if url != NO_FEED and url not in listed and not followed.find(url)]
+    return [
+        url
+        for url in things.places
+        if url != STARRED_ELSEWHERE and url not in listed and not followed.find(url)
+    ]
 
 
 def _unfetched(user: User) -> QuerySet[Feed]:

@@ -1,0 +1,10 @@
+from reader.articles import tags
+from reader.ranking.teaching import teach
+from tests.reading import article
+
+
+def test_a_rule_follows_its_tag_to_a_new_name(user, feeds):
+    tags.add(user, [article("The violin of alder2")], "Music")
+    teach(user, "query:tag:music OR tag:musical", "more")
+    tags.rename(user, "music", "To Hear")
+    assert user.adjustments.get().key == 'query:tag:"to hear" OR tag:musical'
