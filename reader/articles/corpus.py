@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 import regex
 from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.db.models.lookups import LessThan
 from django.utils.functional import cached_property
 
@@ -25,12 +26,13 @@ MOST_ANSWERS = 10_000
 READ_FOR_AN_ANSWER = 10  # articles that can be read in the time that the index takes to answer
 ROW = np.dtype(
     [
-        ("id", "i8"),
         ("feed", "i8"),
+        ("id", "i8"),
         ("published", "i8"),
         ("story", "i8"),
         ("kin", "i8"),
-        ("purged", "?"),
+        ("retained", "?"),  # not purged yet
+        ("purged", "?"),  # and the reader has no copy
         ("dated", "?"),
         ("byline", "i4"),
         ("generation", "i4"),  # of the corpus that loaded it
@@ -44,13 +46,18 @@ T = TypeVar("T")
 class Extent(NamedTuple):
     """How much of a followed feed is loaded."""
 
-    revision: int
+    subscription: int
     cut_off: int | None  # see Subscription
+    revision: int
+
+    def continues(self, earlier: "Extent | None") -> bool:
+        """Whether what was loaded then needs only the later revisions."""
+        return bool(earlier and earlier._replace(revision=self.revision) == self)
 
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """Rows are in order of id. Purged articles stay, for their share of the background rates."""
+    """Rows are in order of id. A purged article is here only if the reader has acted on it or has a copy."""
 
     user: User
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
@@ -59,6 +66,7 @@ class Corpus:
     extents: Mapping[int, Extent] = field(default_factory=dict)  # by feed
     unfollowed: Mapping[int, int] = field(default_factory=dict)  # the revisions of the other feeds in it
     generation: int = 0
+    features: int = 1  # the size of the vocabulary when it was loaded
     # Like the vocabulary, these three are handed on. An answer is a generation, and the ids that it found.
     bylines: Bylines = field(default_factory=Bylines)
     answers: dict[Question, tuple[int, np.ndarray]] = field(default_factory=dict)
@@ -74,8 +82,20 @@ class Corpus:
     @cached_property
     def counts(self) -> np.ndarray:
         """How many articles have each feature."""
-        counts = np.zeros(len(self.vocabulary.names), np.int64)
-        np.add.at(counts, self.table.ravel(), 1)
+        return self.background_counts + self._count(~self.background)
+
+    @cached_property
+    def background(self) -> np.ndarray:
+        """What the feeds offer. The others are here because the reader chose them, so are no fair sample."""
+        return np.isin(self.articles["feed"], list(self.extents)) & self.articles["retained"]
+
+    @cached_property
+    def background_counts(self) -> np.ndarray:
+        return self._count(self.background)
+
+    def _count(self, wanted: np.ndarray) -> np.ndarray:
+        counts = np.zeros(self.features, np.int64)
+        np.add.at(counts, self.table[wanted].ravel(), 1)
         return counts
 
     @cached_property
@@ -167,94 +187,74 @@ class Corpus:
     def feature(self, key: str) -> int:
         """The number of a feature, or 0 if no article here has it."""
         number = self.vocabulary.get(key, 0)
-        return number if number < len(self.counts) else 0
+        return number if number < self.features and self.counts[number] else 0
 
     def updated(self, extents: Mapping[int, Extent], kept: np.ndarray) -> "Corpus":
-        """With every article of the feeds in `extents`, and the `kept` ones whatever their feed."""
-        changed = defaultdict(list)  # feeds, by the revision that is loaded
-        for feed, extent in extents.items():
-            if extent != (known := self.extents.get(feed)):
-                changed[known.revision if known and known.cut_off == extent.cut_off else -1].append(feed)
-        delivered = Article.objects.delivered_to(self.user) if changed else Article.objects.none()
-        parts = [
-            part
-            for revision, feeds in changed.items()
-            for part in self._load(delivered.filter(feed__in=feeds, revision__gt=revision))
-        ]
-        others = set(np.unique(self.articles["feed"]).tolist()) - extents.keys()
+        """With what the feeds in `extents` have for the reader, and the `kept` articles in any case."""
+        feeds = self.articles["feed"].copy()
+        others = set(np.unique(feeds).tolist()) - extents.keys()
         unfollowed = dict(Feed.objects.filter(pk__in=others).values_list("pk", "revision"))
-        parts += self._load_revised(unfollowed)
-        missing = kept[~np.isin(kept, np.concatenate([self.ids, *(articles["id"] for articles, _ in parts)]))]
+        new = [feed for feed, extent in extents.items() if not extent.continues(self.extents.get(feed))]
+        parts = [
+            part for articles in self._changed(new, extents, unfollowed) for part in self._load(articles)
+        ]
+        stays = (np.isin(feeds, list(extents)) | np.isin(self.ids, kept)) & ~np.isin(feeds, new)
+        here = np.concatenate([self.ids[stays], *(articles["id"] for articles, _ in parts)])
+        missing = kept[~np.isin(kept, here)]
         for start in range(0, len(missing), BATCH):
             parts += self._load(Article.objects.filter(pk__in=missing[start : start + BATCH].tolist()))
-        stays = np.isin(self.articles["feed"], list(extents)) | np.isin(self.ids, kept)
-        if not parts and stays.all() and (extents, unfollowed) == (self.extents, self.unfollowed):
+        if not parts and (extents, unfollowed) == (self.extents, self.unfollowed):
             return self
-        parts.append((self.articles[stays], self.table[stays]))
+        parts.append((self.articles.compress(stays), self.table.compress(stays, axis=0)))
         articles, table = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
-        _, latest = np.unique(articles["id"], return_index=True)  # the first of each, so the one just loaded
+        ids, latest = np.unique(articles["id"], return_index=True)  # the first of each: the one just loaded
+        latest = latest[~articles["purged"][latest] | np.isin(ids, kept)]
         return replace(
             self,
-            articles=articles[latest],
-            table=table[latest],
+            articles=articles.take(latest),
+            table=table.take(latest, axis=0),
             extents=extents,
             unfollowed=unfollowed,
             generation=self.generation + 1,
+            features=len(self.vocabulary.names),
         )
 
-    def _load_revised(self, unfollowed: Mapping[int, int]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def _changed(
+        self, new: list[int], extents: Mapping[int, Extent], unfollowed: Mapping[int, int]
+    ) -> Iterator[QuerySet[Article]]:
         """A kept article can change without being followed, as when a saved address gets its text."""
-        changed = defaultdict(list)
+        if new:  # each of these has an index, so purged articles are not even passed over
+            delivered = Article.objects.delivered_to(self.user)
+            yield delivered.filter(feed__in=new, purged=False)
+            copied = self.user.copies.filter(article__feed__in=new, article__purged=True)
+            yield delivered.filter(pk__in=copied.values("article"))
+        revised = defaultdict(list)  # feeds, by the revision that is loaded
+        for feed in extents.keys() - new:
+            if extents[feed] != self.extents[feed]:
+                revised[self.extents[feed].revision].append(feed)
         for feed, revision in unfollowed.items():
             if revision != (known := self.unfollowed.get(feed, -1)):
-                changed[known].append(feed)
-        for known, feeds in changed.items():
-            yield from self._load(
-                Article.objects.visible_to(self.user).filter(feed__in=feeds, revision__gt=known)
-            )
+                revised[known].append(feed)
+        for known, feeds in revised.items():
+            yield Article.objects.visible_to(self.user).filter(feed__in=feeds, revision__gt=known)
 
     def _load(self, articles: QuerySet[Article]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         # An article without a usable date was given the time of its fetch.
         dated: LessThan = LessThan(F("published"), F("first_seen"))
-        groups = story_for(self.user), kin_for(self.user)
         held = Q(feed__in=Feed.objects.filter(owner=self.user, url__in=HOLDERS).values("pk"))
-        found = (
-            articles.annotate(bare=purged_for(self.user), held=held)
-            .values_list(
-                "id",
-                "feed",
-                Epoch("published"),
-                *groups,
-                "bare",
-                dated,
-                "author",
-                "subject",
-                "features",
-                "held",
-            )
-            .iterator()
-        )
+        found = articles.values_list(
+            *("author", "subject", "features", held, "feed", "id", Epoch("published")),
+            *(Coalesce(group, 0) for group in (story_for(self.user), kin_for(self.user))),
+            *(Q(purged=False), purged_for(self.user), dated),
+        ).iterator()
         while batch := list(islice(found, BATCH)):
             yield (
-                np.array(
-                    [
-                        (
-                            *row[:3],
-                            row[3] or 0,
-                            row[4] or 0,
-                            *row[5:7],
-                            self.bylines[row[7]],
-                            self.generation + 1,
-                        )
-                        for row in batch
-                    ],
-                    ROW,
-                ),
-                self.vocabulary.pack([_features(row[1], *row[8:]) for row in batch]),
+                np.array([(*row[4:], self.bylines[row[0]], self.generation + 1) for row in batch], ROW),
+                self.vocabulary.pack([_features(*row[1:5]) for row in batch]),
             )
 
 
-def _features(feed: int, subject: str, stored: str, held: bool) -> list[str]:
+def _features(subject: str, stored: str, held: bool, feed: int) -> list[str]:
     """A feed that only holds articles from elsewhere is no source to learn of."""
     source = [] if held else [f"source:{feed}"]
     return [*source, *([f"subject:{subject}"] if subject else []), *filter(None, stored.split("\n"))]

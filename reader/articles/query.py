@@ -4,16 +4,16 @@ Pages, commands, search and sync all ask here. An answer is a mask, with an entr
 """
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple, Self
 
 import numpy as np
-from django.db.models import Exists, OuterRef, Q, Value
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet, Value
 from django.db.models.expressions import Combinable
 from django.utils.functional import cached_property
 
-from reader.articles.corpus import Corpus, Extent
+from reader.articles.corpus import BATCH, Corpus, Extent
 from reader.articles.finding import Finder
 from reader.articles.index import Sought, words
 from reader.articles.syntax import Filter, leaves, parse
@@ -49,27 +49,48 @@ class Followed(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class EventLog:
-    """A reader's events as an array, kept up to date by loading only those written since."""
+    """The events on a reader's corpus as an array, kept up to date by loading only those written since."""
 
     rows: np.ndarray = field(default_factory=lambda: np.zeros(0, EVENT))  # oldest first
-    version: int = -1  # the highest among them
+    version: int = -1  # the highest of any of the reader's events
 
     @cached_property
     def in_force(self) -> np.ndarray:
-        return self.rows[self.rows["in_force"]]
+        return self.rows.compress(self.rows["in_force"])
+
+    @cached_property
+    def kept(self) -> np.ndarray:
+        """The ids of the articles that stay the reader's, whatever becomes of their text or feed."""
+        return self.rows["article"][of_kinds(self.rows, *KEEPING_ARTICLE)]
 
     def updated(self, user: User) -> Self:
-        found = Event.ever.filter(user=user, version__gt=self.version).annotate(in_force=Q(withdrawn=None))
-        if not (
-            new := list(found.values_list("article", "kind", Epoch("at"), "teaches", "in_force", "version"))
-        ):
+        """A new log begins with only those that keep their article. `following` adds the rest."""
+        found = Event.ever.filter(user=user, version__gt=self.version)
+        if (version := found.aggregate(last=Max("version"))["last"]) is None:
             return self
-        loaded = np.array([(row[0], CODES[row[1]], *row[2:5]) for row in new], EVENT)
+        return self._with([found if self.version >= 0 else found.filter(kind__in=KEEPING_ARTICLE)], version)
+
+    def following(self, corpus: Corpus, before: np.ndarray) -> Self:
+        """With the events of the articles that are not among the ids `before`, and only those in `corpus`."""
+        new = corpus.ids[~np.isin(corpus.ids, before)].tolist()
+        events = Event.ever.filter(user=corpus.user)
+        batches = [
+            events.filter(article__in=new[start : start + BATCH]) for start in range(0, len(new), BATCH)
+        ]
+        rows = self._with(batches, self.version).rows
+        return type(self)(rows.compress(corpus.holds(rows["article"])), self.version)
+
+    def _with(self, batches: list[QuerySet[Event]], version: int) -> Self:
+        columns = "article", "kind", Epoch("at"), "teaches", Q(withdrawn=None)
+        found = (row for events in batches for row in events.values_list(*columns))
+        loaded = np.fromiter(((row[0], CODES[row[1]], *row[2:]) for row in found), EVENT)
         old, fresh = (rows["article"] * len(CODES) + rows["kind"] for rows in (self.rows, loaded))
-        rows = np.concatenate([self.rows[~np.isin(old, fresh)], loaded])
-        return type(self)(
-            rows[np.lexsort((rows["kind"], rows["article"], rows["at"]))], max(row[5] for row in new)
-        )
+        rows = self.rows.compress(~np.isin(old, fresh))
+        # Only the end is sorted again, as most new events are the latest.
+        start = rows["at"].searchsorted(loaded["at"].min()) if loaded.size else len(rows)
+        end = np.concatenate([rows[start:], loaded])
+        end = end.take(np.lexsort((end["kind"], end["article"], end["at"])))
+        return type(self)(np.concatenate([rows[:start], end]), version)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +160,12 @@ class Holdings:
         self.rows_with(key)  # which tries its patterns
         return Finder(self).fault(parse(key.removeprefix("query:")).tree)
 
+    def including(self, ids: list[int]) -> Self:
+        """With these articles too, though they are purged. Later holdings must not be loaded from these."""
+        corpus = replace(self.corpus, answers=dict(self.corpus.answers))  # as both go on to one generation
+        corpus = corpus.updated(corpus.extents, np.append(self.log.kept, ids))
+        return replace(self, corpus=corpus, log=self.log.following(corpus, self.corpus.ids))
+
     def marked(self, *kinds: str) -> np.ndarray:
         return np.isin(self.corpus.ids, self.events["article"][of_kinds(self.events, *kinds)])
 
@@ -187,14 +214,16 @@ class Holdings:
         return page_after(self.corpus.ids[rows], wanted[rows], after, PAGE)
 
 
-def load(user: User, now: datetime, earlier: Holdings | None) -> Holdings:
-    """With `earlier`, only the articles and events that have changed since are read."""
-    corpus, log = (earlier.corpus, earlier.log) if earlier else (Corpus(user), EventLog())
+def load(user: User, now: datetime, corpus: Corpus, log: EventLog) -> Holdings:
+    """Only the articles and events that have changed since `corpus` and `log` are read."""
     feeds, extents = followed_by(user)
-    if earlier and feeds.keys() != earlier.feeds.keys():  # a change of address moves events to other articles
-        log = EventLog()
+    before = corpus.ids
+    if corpus.extents.keys() - extents.keys():  # a change of address moves events to other articles
+        log, before = EventLog(), before[:0]
     log = log.updated(user)
-    corpus = corpus.updated(extents, log.rows["article"][of_kinds(log.rows, *KEEPING_ARTICLE)])
+    corpus = corpus.updated(extents, log.kept)
+    if corpus.ids is not before:
+        log = log.following(corpus, before)
     return Holdings(user, corpus, log, feeds, list(user.mutes.exclude(until__lte=now).order_by("pk")))
 
 
@@ -202,13 +231,14 @@ def followed_by(user: User) -> tuple[dict[int, Followed], dict[int, Extent]]:
     feeds, extents = {}, {}
     made_up = Exists(Feed.objects.filter(NOT_ON_THE_WEB, pk=OuterRef("feed")))
     columns = [f"feed__{name}" for name in ("revision", "title", "url", "language", "icon", "site")]
-    for row in user.subscriptions.values("feed", "cut_off", "title", "folder", *columns, made_up=made_up):
+    own = "pk", "feed", "cut_off", "title", "folder"
+    for row in user.subscriptions.values(*own, *columns, made_up=made_up):
         revision, title, url, language, icon, site = (row[column] for column in columns)
         root = site.split("/")[:3]
         icon = "" if row["made_up"] else icon or (site and "/".join([*root, "favicon.ico"]))
         name, host = feed_name(row["title"], title, url), root[-1].lower().removeprefix("www.")
         feeds[row["feed"]] = Followed(name, row["folder"], language, icon, host)
-        extents[row["feed"]] = Extent(revision, row["cut_off"])
+        extents[row["feed"]] = Extent(row["pk"], row["cut_off"], revision)
     return feeds, extents
 
 

@@ -39,8 +39,10 @@ class Lines:
 class Bylines(dict[str, int]):
     """Numbers bylines as they are met."""
 
-    def __init__(self) -> None:
+    def __init__(self, met: Sequence[str] = ()) -> None:
         self.lines = Lines()
+        for byline in met:
+            self.__missing__(byline)
 
     def __missing__(self, byline: str) -> int:
         self.lines.add(len(self), byline)

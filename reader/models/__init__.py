@@ -1,4 +1,4 @@
-from reader.models import clients, embeddings, experiments, visits  # noqa: F401
+from reader.models import clients, embeddings, experiments, packs, visits  # noqa: F401
 from reader.models.articles import Article, Body, Copy, Kinship, Playback, StoryMember, TextRequest
 from reader.models.cards import Card
 from reader.models.events import Adjustment, Event, Mute, Tag

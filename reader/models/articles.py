@@ -109,6 +109,7 @@ class Article(models.Model):
             models.Index(fields=["feed", "revision"], name="article_changes"),
             models.Index(fields=["published", "id"], name="article_by_date"),
             models.Index(fields=["feed", "id"], name="article_arrivals"),
+            models.Index(fields=["feed"], condition=Q(purged=False), name="article_retained"),
             models.Index(
                 fields=["owner", "stands_for"], condition=Q(owner__isnull=False), name="article_uploads"
             ),

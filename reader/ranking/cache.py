@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from django.utils import timezone
 
+from reader.articles.packs import Packer
 from reader.articles.query import Holdings, load
 from reader.models import Shelf, User
 from reader.ranking.rank import Ranking
@@ -22,6 +23,7 @@ def is_fresh(scored_at: datetime | None, expires_at: datetime | None) -> bool:
 class Cache:
     def __init__(self) -> None:
         self._lock = threading.Lock()
+        self.packer = Packer()
         self._reusable = Reusable()
         self._snapshot: Snapshot | None = None
         self._ranking: Ranking | None = None
@@ -43,7 +45,7 @@ class Cache:
             if self._ahead and self._ahead[0] == version:
                 held = self._ahead[1]
             else:
-                held = load(user, now, self._ahead[1] if self._ahead else kept)
+                held = self._load(user, now)
             mutes = [mute for mute in held.mutes if not mute.until or mute.until > now]
             self._ahead = None
             adjustments = dict(user.adjustments.order_by("key").values_list("key", "value"))
@@ -58,11 +60,12 @@ class Cache:
             if self._snapshot and self._snapshot.version == version:
                 return self._snapshot
             if not self._ahead or self._ahead[0] != version:
-                self._ahead = (
-                    version,
-                    load(user, timezone.now(), self._ahead[1] if self._ahead else self._snapshot),
-                )
+                self._ahead = version, self._load(user, timezone.now())
             return self._ahead[1]
+
+    def including(self, snapshot: Snapshot, ids: list[int]) -> Snapshot:
+        with self._lock:  # as it adds to the vocabulary
+            return snapshot.including(ids)
 
     def ranking(self, snapshot: Snapshot) -> Ranking:
         with self._lock:  # a page and a task often want the same one at once
@@ -70,6 +73,10 @@ class Cache:
                 return Ranking(snapshot)
             self._ranking = self._ranking or Ranking(snapshot)
             return self._ranking
+
+    def _load(self, user: User, now: datetime) -> Holdings:
+        last = self._ahead[1] if self._ahead else self._snapshot
+        return load(user, now, *((last.corpus, last.log) if last else self.packer.unpack(user)))
 
 
 @lru_cache(READERS)

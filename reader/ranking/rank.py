@@ -26,7 +26,7 @@ class Ranking:
             corpus.vocabulary,
             corpus.table,
             hours=(now - published) / 3600,
-            pauses=_pauses(corpus.articles["feed"], now - published),
+            pauses=_pauses(corpus.articles["feed"], now - published, corpus.background),
             likeness=snapshot.likeness,
             ids=corpus.ids,
             lowered=snapshot.marked("lowered"),
@@ -102,10 +102,10 @@ class Ranking:
         return lead
 
 
-def _pauses(feeds: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+def _pauses(feeds: np.ndarray, seconds: np.ndarray, offered: np.ndarray) -> np.ndarray:
     """The usual days between posts of each article's feed, lately."""
     size = feeds.max(initial=0) + 1
     watched = np.zeros(size)
-    np.maximum.at(watched, feeds, seconds)
-    posts = np.bincount(feeds[seconds < PAUSE_WINDOW], minlength=size)
+    np.maximum.at(watched, feeds, seconds * offered)
+    posts = np.bincount(feeds[offered & (seconds < PAUSE_WINDOW)], minlength=size)
     return (np.minimum(watched, PAUSE_WINDOW) / np.maximum(posts, 1) / 86400)[feeds]

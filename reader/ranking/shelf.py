@@ -1,5 +1,7 @@
 """A reader's shelf as it is now: its cards, and storing the best of them."""
 
+from typing import Self
+
 import numpy as np
 from django.db import transaction
 from django.utils import timezone
@@ -36,6 +38,16 @@ class CurrentShelf:
     @cached_property
     def ranking(self) -> Ranking:
         return cache_of(self.user.pk).ranking(self.snapshot)
+
+    @classmethod
+    def including(cls, user: User, ids: list[int]) -> Self:
+        """One that can score these articles, though a refresh has only just brought them or they are purged."""
+        if (current := cls(user)).snapshot.corpus.holds(ids).all():
+            return current
+        current = cls(user, wait_for_refresh=False)
+        if not current.snapshot.corpus.holds(ids).all():
+            current.snapshot = cache_of(user.pk).including(current.snapshot, ids)
+        return current
 
     def cards(self, rows: np.ndarray) -> list[Card]:
         """With their reasons: as the task stored them or, if it has not, worked out in the same way."""
@@ -75,6 +87,7 @@ def bring_up_to_date(user: User, *, wait_for_refresh: bool = False) -> None:
     """Rank, explain and store in this process, if that is due."""
     if not (current := CurrentShelf(user, wait_for_refresh=wait_for_refresh)).stored:
         current.store(current.explained_cards())
+        cache_of(user.pk).packer.pack(current.snapshot)
 
 
 def top_cards(user: User, count: int) -> list[Card]:
@@ -84,6 +97,7 @@ def top_cards(user: User, count: int) -> list[Card]:
     else:
         cards = current.explained_cards()
         unless_busy(lambda: current.store(cards))
+        cache_of(user.pk).packer.pack(current.snapshot)
     if count <= STORED_CARDS or len(cards) < STORED_CARDS:
         return cards[:count]
     return cards + current.cards(current.ranking.order[STORED_CARDS:count])

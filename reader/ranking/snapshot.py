@@ -26,8 +26,9 @@ class Reusable:
         self._showings: tuple[object, np.ndarray] | None = None
 
     def profile(self, snapshot: "Snapshot") -> Profile:
-        """A press changes no event, so the profile need not be learned again."""
-        basis = snapshot.corpus, snapshot.log, snapshot.history.days.tobytes(), snapshot.likeness is None
+        """Most presses and marks teach nothing, so the profile need not be learned again."""
+        lessons = snapshot.lessons.tobytes(), snapshot.history.days.tobytes()
+        basis = snapshot.corpus, lessons, snapshot.likeness is None
         if not (last := self._last) or last[0] != basis:
             last = self._last = basis, snapshot.learned_from(snapshot.history)
         return last[1]
@@ -69,7 +70,7 @@ class Snapshot(Holdings):
     @cached_property
     def lessons(self) -> np.ndarray:
         """The events that teach."""
-        events = self.events[self.events["teaches"] & of_kinds(self.events, *WEIGHTS)]
+        events = self.events.compress(self.events["teaches"] & of_kinds(self.events, *WEIGHTS))
         return events[self.corpus.holds(events["article"])]
 
     @cached_property
@@ -90,9 +91,15 @@ class Snapshot(Holdings):
     def count_features(self, lessons: np.ndarray) -> np.ndarray:
         """For each feature, how many articles of these lessons have it. `lessons` is a mask."""
         table = self.corpus.table[np.unique(self.history.rows[lessons])]
-        return np.bincount(table.ravel(), minlength=len(self.corpus.counts))
+        return np.bincount(table.ravel(), minlength=self.corpus.features)
 
     def learned_from(self, history: History) -> Profile:
         corpus = self.corpus
-        namespaces = corpus.vocabulary.namespaces()[: len(corpus.counts)]
-        return learn(corpus.table, corpus.counts, namespaces, history, similar=self.likeness is not None)
+        return learn(
+            corpus.table,
+            corpus.background_counts,
+            corpus.vocabulary.namespaces()[: corpus.features],
+            history,
+            similar=self.likeness is not None,
+            offered=int(corpus.background.sum()),
+        )

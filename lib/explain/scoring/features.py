@@ -1,7 +1,8 @@
 """Features as integers: a table with a row an article and fixed columns for each namespace."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, count
+from typing import Self
 
 import numpy as np
 
@@ -32,6 +33,15 @@ class Vocabulary(dict[str, int]):
             self.names.append(name)
             self[name if name == key else key] = len(self.names) - 1  # one string, where one will do
         return self.setdefault(name, self[key])
+
+    @classmethod
+    def of(cls, names: list[str], namespaces: np.ndarray) -> Self:
+        """One that has these `names` and `namespaces`, in a fraction of the time that meeting them takes."""
+        vocabulary = cls()
+        vocabulary.names, vocabulary._namespaces = names, bytearray(namespaces)
+        keys = (name if name.islower() else name.lower() for name in names[1:])
+        vocabulary.update(zip(keys, count(1)))
+        return vocabulary
 
     def namespaces(self) -> np.ndarray:
         """Each feature's place in NAMESPACES."""

@@ -45,13 +45,20 @@ class Profile:
 
 
 def learn(
-    table: np.ndarray, counts: np.ndarray, namespaces: np.ndarray, history: History, *, similar: bool
+    table: np.ndarray,
+    counts: np.ndarray,
+    namespaces: np.ndarray,
+    history: History,
+    *,
+    similar: bool,
+    offered: int | None = None,
 ) -> Profile:
     """Weigh each feature by how much more of the reader's attention it gets than its share of articles.
 
-    `counts` and `namespaces` have an entry for each feature: how many rows of `table` hold it, and its kind.
+    `counts` and `namespaces` have an entry for each feature: how many of the `offered` articles hold it, and
+    its kind. By default those are all the rows of `table`.
     """
-    share = (counts + 1) / (len(table) + 1)
+    share = (counts + 1) / ((len(table) if offered is None else offered) + 1)
     evidence = history.evidence
 
     def lift(events: np.ndarray) -> np.ndarray:
@@ -62,7 +69,7 @@ def learn(
     liking, aversion = lift(evidence > 0), np.maximum(lift(evidence < 0), 0)
     # Passing over a feed or a common word says something; not having met a feature yet does not.
     passed_over = np.minimum(liking + IGNORED_LIFT, 0) * ((namespaces == KEYWORD) & (counts >= COMMON))
-    liking = np.where((namespaces <= SOURCE) | (liking > 0), liking, passed_over)
+    liking = np.where(((namespaces <= SOURCE) & (counts > 0)) | (liking > 0), liking, passed_over)
     weights = (liking - aversion) * (SCALES_WITH_SIMILAR if similar else SCALES)[namespaces]
     weights[0] = aversion[0] = 0
     if similar:
