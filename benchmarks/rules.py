@@ -61,6 +61,11 @@ def measure(articles: int) -> None:
         def settle() -> None:
             bring_up_to_date(user)
 
+        def restart() -> None:
+            settle()
+            save()  # or the page would be a kept one
+            cache_of.cache_clear()
+
         return {
             "Less like this": timed(lambda: press("/teach/", key=next(keys), action="less"), settle),
             "Save": timed(save, settle),
@@ -68,7 +73,7 @@ def measure(articles: int) -> None:
             "A kept page": timed(lambda: get("/"), settle),
             "A search": timed(lambda: get(f"/search/?q={SEARCH_WORD}"), settle),
             f"A page after a refresh that brings {FEEDS}": timed(lambda: get("/"), refresh, 3),
-            "The first page of a process": timed(lambda: get("/"), cache_of.cache_clear, 1),
+            "The first page of a process": timed(lambda: get("/"), restart, 3),
         }
 
     for _ in range(articles // FEEDS // WINDOW):

@@ -80,9 +80,14 @@ class Corpus:
         return self.articles["id"].copy()
 
     @cached_property
+    def feeds(self) -> set[int]:
+        """Those that have an article here, followed or not."""
+        return set(np.unique(self.articles["feed"]).tolist())
+
+    @cached_property
     def counts(self) -> np.ndarray:
         """How many articles have each feature."""
-        return self.background_counts + self._count(~self.background)
+        return self.background_counts + self.count_features(~self.background)
 
     @cached_property
     def background(self) -> np.ndarray:
@@ -91,11 +96,12 @@ class Corpus:
 
     @cached_property
     def background_counts(self) -> np.ndarray:
-        return self._count(self.background)
+        return self.count_features(self.background)
 
-    def _count(self, wanted: np.ndarray) -> np.ndarray:
+    def count_features(self, wanted: np.ndarray) -> np.ndarray:
+        """For each feature, how many articles of this mask have it."""
         counts = np.zeros(self.features, np.int64)
-        np.add.at(counts, self.table[wanted].ravel(), 1)
+        np.add.at(counts, self.table.compress(wanted, axis=0).ravel(), 1)
         return counts
 
     @cached_property
@@ -123,9 +129,7 @@ class Corpus:
     def arrived_since(self, at: datetime) -> np.ndarray:
         """A mask. The last answers are kept, as each page of a sync listing asks again."""
         if (mask := self._arrived.get(at)) is None:
-            found = Article.objects.filter(
-                first_seen__gte=at, feed__in=np.unique(self.articles["feed"]).tolist()
-            )
+            found = Article.objects.filter(first_seen__gte=at, feed__in=self.feeds)
             mask = np.isin(self.ids, np.fromiter(found.values_list("pk", flat=True), np.int64))
             if len(self._arrived) >= 2:
                 self._arrived.clear()
@@ -191,9 +195,11 @@ class Corpus:
 
     def updated(self, extents: Mapping[int, Extent], kept: np.ndarray) -> "Corpus":
         """With what the feeds in `extents` have for the reader, and the `kept` articles in any case."""
-        feeds = self.articles["feed"].copy()
-        others = set(np.unique(feeds).tolist()) - extents.keys()
-        unfollowed = dict(Feed.objects.filter(pk__in=others).values_list("pk", "revision"))
+        others = Feed.objects.filter(pk__in=self.feeds - extents.keys())
+        unfollowed = dict(others.values_list("pk", "revision"))
+        if (extents, unfollowed) == (self.extents, self.unfollowed) and self.holds(kept).all():
+            return self
+        feeds = self.articles["feed"]
         new = [feed for feed, extent in extents.items() if not extent.continues(self.extents.get(feed))]
         parts = [
             part for articles in self._changed(new, extents, unfollowed) for part in self._load(articles)
@@ -203,8 +209,6 @@ class Corpus:
         missing = kept[~np.isin(kept, here)]
         for start in range(0, len(missing), BATCH):
             parts += self._load(Article.objects.filter(pk__in=missing[start : start + BATCH].tolist()))
-        if not parts and (extents, unfollowed) == (self.extents, self.unfollowed):
-            return self
         parts.append((self.articles.compress(stays), self.table.compress(stays, axis=0)))
         articles, table = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
         ids, latest = np.unique(articles["id"], return_index=True)  # the first of each: the one just loaded
@@ -242,11 +246,10 @@ class Corpus:
         # An article without a usable date was given the time of its fetch.
         dated: LessThan = LessThan(F("published"), F("first_seen"))
         held = Q(feed__in=Feed.objects.filter(owner=self.user, url__in=HOLDERS).values("pk"))
-        found = articles.values_list(
-            *("author", "subject", "features", held, "feed", "id", Epoch("published")),
-            *(Coalesce(group, 0) for group in (story_for(self.user), kin_for(self.user))),
-            *(Q(purged=False), purged_for(self.user), dated),
-        ).iterator()
+        groups = (Coalesce(group, 0) for group in (story_for(self.user), kin_for(self.user)))
+        texts: list[Any] = ["author", "subject", "features", held]
+        numbers = ["feed", "id", Epoch("published"), *groups, Q(purged=False), purged_for(self.user), dated]
+        found = articles.values_list(*texts + numbers).iterator()  # the numbers are in the order of ROW
         while batch := list(islice(found, BATCH)):
             yield (
                 np.array([(*row[4:], self.bylines[row[0]], self.generation + 1) for row in batch], ROW),

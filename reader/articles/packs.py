@@ -98,7 +98,7 @@ def _packed(corpus: Corpus, log: EventLog) -> bytes:
     return file.getvalue()
 
 
-def _unpacked(user: User, stored: bytes) -> tuple[Corpus, EventLog]:
+def _unpacked(user: User, stored: bytes | memoryview) -> tuple[Corpus, EventLog]:
     with np.load(BytesIO(stored), allow_pickle=False) as arrays:
         rest = json.loads(arrays["rest"].tobytes())
         found = np.split(arrays["found"], np.cumsum([size for *_, size in rest["answers"]], dtype=int))

@@ -6,7 +6,7 @@ Pages, commands, search and sync all ask here. An answer is a mask, with an entr
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from django.db.models import Exists, Max, OuterRef, Q, QuerySet, Value
@@ -52,7 +52,7 @@ class EventLog:
     """The events on a reader's corpus as an array, kept up to date by loading only those written since."""
 
     rows: np.ndarray = field(default_factory=lambda: np.zeros(0, EVENT))  # oldest first
-    version: int = -1  # the highest of any of the reader's events
+    version: int | None = None  # the highest of any of the reader's events, once they have been read
 
     @cached_property
     def in_force(self) -> np.ndarray:
@@ -65,10 +65,15 @@ class EventLog:
 
     def updated(self, user: User) -> Self:
         """A new log begins with only those that keep their article. `following` adds the rest."""
-        found = Event.ever.filter(user=user, version__gt=self.version)
-        if (version := found.aggregate(last=Max("version"))["last"]) is None:
-            return self
-        return self._with([found if self.version >= 0 else found.filter(kind__in=KEEPING_ARTICLE)], version)
+        events = Event.ever.filter(user=user)
+        version = events.aggregate(last=Max("version", default=-1))["last"]
+        if self.version is None:
+            return self._with([events.filter(kind__in=KEEPING_ARTICLE)], version)
+        return (
+            self
+            if version == self.version
+            else self._with([events.filter(version__gt=self.version)], version)
+        )
 
     def following(self, corpus: Corpus, before: np.ndarray) -> Self:
         """With the events of the articles that are not among the ids `before`, and only those in `corpus`."""
@@ -80,8 +85,8 @@ class EventLog:
         rows = self._with(batches, self.version).rows
         return type(self)(rows.compress(corpus.holds(rows["article"])), self.version)
 
-    def _with(self, batches: list[QuerySet[Event]], version: int) -> Self:
-        columns = "article", "kind", Epoch("at"), "teaches", Q(withdrawn=None)
+    def _with(self, batches: list[QuerySet[Event]], version: int | None) -> Self:
+        columns: list[Any] = ["article", "kind", Epoch("at"), "teaches", Q(withdrawn=None)]
         found = (row for events in batches for row in events.values_list(*columns))
         loaded = np.fromiter(((row[0], CODES[row[1]], *row[2:]) for row in found), EVENT)
         old, fresh = (rows["article"] * len(CODES) + rows["kind"] for rows in (self.rows, loaded))

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, Self
 
 from django.db import models
@@ -45,6 +46,19 @@ class ArticleQuerySet(models.QuerySet["Article"]):
         """Their ids, in lists that can each be purged in one `writing.turn`."""
         sizes = self.sizes()
         return portions(sizes, sizes.__getitem__)
+
+
+def visible_article(user: User, pk: int) -> "Article | None":
+    """With only its feed and addresses loaded."""
+    sql, parameters = _visible_sql(user)
+    found = Article.objects.raw(f"SELECT * FROM ({sql}) visible WHERE id = %s", [*parameters, pk])
+    return next(iter(found), None) if 0 <= pk < 2**63 else None
+
+
+@lru_cache(256)
+def _visible_sql(user: User) -> tuple[str, tuple[Any, ...]]:
+    """Every mark and every article's page asks, and building the query takes far longer than running it."""
+    return Article.objects.visible_to(user).only("feed", "link", "comments").query.sql_with_params()
 
 
 def purged_for(user: User) -> Q:

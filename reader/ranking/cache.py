@@ -42,10 +42,7 @@ class Cache:
                 return kept
             self._ranking = None  # to free its memory first
             now = scored_at or timezone.now()
-            if self._ahead and self._ahead[0] == version:
-                held = self._ahead[1]
-            else:
-                held = self._load(user, now)
+            held = self._ahead[1] if self._ahead and self._ahead[0] == version else self._load(user, now)
             mutes = [mute for mute in held.mutes if not mute.until or mute.until > now]
             self._ahead = None
             adjustments = dict(user.adjustments.order_by("key").values_list("key", "value"))

@@ -116,15 +116,10 @@ class Causes:
             return False
         if (value := self.ranking.adjustments.get(key := name.lower())) is not None:
             return value > 0
-        return self._liked[self.corpus.feature(key)] >= SEVERAL and is_telling(
-            name.removeprefix("kw:"), self.ranking.snapshot.languages
-        )
-
-    @cached_property
-    def _liked(self) -> np.ndarray:
-        """For each feature, how many of the articles that count in favour have it."""
         snapshot = self.ranking.snapshot
-        return snapshot.count_features(snapshot.history.weights > 0)
+        return snapshot.learned.liked[self.corpus.feature(key)] >= SEVERAL and is_telling(
+            name.removeprefix("kw:"), snapshot.languages
+        )
 
 
 def one_publication(corpus: Corpus, rows: np.ndarray) -> np.ndarray:

@@ -27,8 +27,8 @@ class Heuristic(NamedTuple):
 class Heuristics:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot, self.wording = snapshot, Wording(snapshot)
-        self._read = snapshot.count_features(snapshot.history.weights > 0)
-        self._valued = snapshot.count_features(snapshot.history.weights > WEIGHTS["read"])
+        self._read = snapshot.learned.liked
+        self._valued = snapshot.learned.count_features(snapshot.history.weights > WEIGHTS["read"])
         long = Article.objects.followed_by(snapshot.user).filter(minutes__gte=LONG_MINUTES)
         self._long = set(long.values_list("pk", flat=True))
         self._reads_long = not self._long.isdisjoint(

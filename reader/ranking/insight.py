@@ -56,10 +56,10 @@ def moved_interests(snapshot: Snapshot) -> list[tuple[str, float]]:
     history, corpus = snapshot.history, snapshot.corpus
     earlier = history.days > DAYS
     then = History(history.rows[earlier], history.weights[earlier], history.days[earlier] - DAYS)
-    namespaces = corpus.vocabulary.namespaces()[: len(corpus.counts)]
-    now, before = snapshot.profile.weights, snapshot.learned_from(then).weights
+    namespaces = corpus.vocabulary.namespaces()[: corpus.features]
+    now, before = snapshot.profile.weights, snapshot.learned.profile_from(then).weights
     # One article's words all move alike, which says little: an interest takes two.
-    repeated = snapshot.count_features(history.weights != 0) > 1
+    repeated = snapshot.learned.count_features(history.weights != 0) > 1
     change = np.where(np.isin(namespaces, [SUBJECT, KEYWORD]) & repeated, now - before, 0)
     moved = np.flatnonzero(np.abs(change) > 0.05)
     moved = moved[np.argsort(-change[moved], kind="stable")]

@@ -38,7 +38,7 @@ class Ranking:
             for key in self.adjustments
             if key.startswith(("phrase:", "query:", "pin:"))
         }
-        terms = score(self.articles, snapshot.profile, self.adjustments, matches)
+        terms = score(self.articles, snapshot.profile, self.adjustments, matches, snapshot.learned.slots)
 
         self.open = corpus.followed & ~snapshot.marked(*LEAVING) & ~snapshot.muted
         self.lead = self._leads(terms.scores())

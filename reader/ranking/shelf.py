@@ -41,7 +41,7 @@ class CurrentShelf:
 
     @classmethod
     def including(cls, user: User, ids: list[int]) -> Self:
-        """One that can score these articles, though a refresh has only just brought them or they are purged."""
+        """One that can score these articles, though they have only just arrived or are purged."""
         if (current := cls(user)).snapshot.corpus.holds(ids).all():
             return current
         current = cls(user, wait_for_refresh=False)

@@ -7,7 +7,8 @@ import numpy as np
 from django.utils.functional import cached_property
 
 from explain.scoring.learning import History, Profile, learn
-from explain.scoring.terms import Likeness
+from explain.scoring.terms import Likeness, Slots
+from reader.articles.corpus import Corpus
 from reader.articles.query import CODES, Holdings, of_kinds
 from reader.articles.visits import Visits, count_passes, showings_through, visits_at
 from reader.kinds import WEIGHTS
@@ -17,20 +18,60 @@ from reader.ranking.similar import SimilarArticles
 LIFE = timedelta(minutes=15)  # freshness fades, so even an unchanged shelf is ranked again after this
 
 
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """What follows from a corpus and its lessons alone."""
+
+    corpus: Corpus
+    history: History
+    kinds: np.ndarray  # the code of each lesson
+    similar: bool  # whether there are terms for similar articles
+
+    @cached_property
+    def profile(self) -> Profile:
+        return self.profile_from(self.history)
+
+    @cached_property
+    def slots(self) -> Slots:
+        return Slots.of(self.corpus.table, self.profile)
+
+    @cached_property
+    def liked(self) -> np.ndarray:
+        """For each feature, how many of the articles that count in favour have it."""
+        return self.count_features(self.history.weights > 0)
+
+    @cached_property
+    def by_kind(self) -> dict[str, np.ndarray]:
+        """The same for each kind of event that has taught something."""
+        lessons = {kind: self.kinds == CODES[kind] for kind in WEIGHTS}
+        return {kind: self.count_features(own) for kind, own in lessons.items() if own.any()}
+
+    def count_features(self, lessons: np.ndarray) -> np.ndarray:
+        """For each feature, how many articles of these lessons have it. `lessons` is a mask."""
+        return self.corpus.count_features(self.corpus.mask(self.history.rows[lessons]))
+
+    def profile_from(self, history: History) -> Profile:
+        corpus = self.corpus
+        namespaces, offered = corpus.vocabulary.namespaces()[: corpus.features], int(corpus.background.sum())
+        return learn(
+            corpus.table, corpus.background_counts, namespaces, history, similar=self.similar, offered=offered
+        )
+
+
 class Reusable:
     """What one snapshot has worked out and the reader's next one can use."""
 
     def __init__(self) -> None:
         self.similar = SimilarArticles()
-        self._last: tuple[object, Profile] | None = None
+        self._last: tuple[object, Learned] | None = None
         self._showings: tuple[object, np.ndarray] | None = None
 
-    def profile(self, snapshot: "Snapshot") -> Profile:
-        """Most presses and marks teach nothing, so the profile need not be learned again."""
-        lessons = snapshot.lessons.tobytes(), snapshot.history.days.tobytes()
-        basis = snapshot.corpus, lessons, snapshot.likeness is None
+    def learned(self, snapshot: "Snapshot") -> Learned:
+        """Most presses and marks teach nothing, so nothing need be learned again."""
+        corpus, history, similar = snapshot.corpus, snapshot.history, snapshot.likeness is not None
+        basis = corpus, snapshot.lessons.tobytes(), history.days.tobytes(), similar
         if not (last := self._last) or last[0] != basis:
-            last = self._last = basis, snapshot.learned_from(snapshot.history)
+            last = self._last = basis, Learned(corpus, history, snapshot.lessons["kind"], similar)
         return last[1]
 
     def showings(self, snapshot: "Snapshot", previous: Visit) -> np.ndarray:
@@ -85,21 +126,9 @@ class Snapshot(Holdings):
         return self.reusable.similar.likeness(self.corpus, self.history)
 
     @cached_property
+    def learned(self) -> Learned:
+        return self.reusable.learned(self)
+
+    @property
     def profile(self) -> Profile:
-        return self.reusable.profile(self)
-
-    def count_features(self, lessons: np.ndarray) -> np.ndarray:
-        """For each feature, how many articles of these lessons have it. `lessons` is a mask."""
-        table = self.corpus.table[np.unique(self.history.rows[lessons])]
-        return np.bincount(table.ravel(), minlength=self.corpus.features)
-
-    def learned_from(self, history: History) -> Profile:
-        corpus = self.corpus
-        return learn(
-            corpus.table,
-            corpus.background_counts,
-            corpus.vocabulary.namespaces()[: corpus.features],
-            history,
-            similar=self.likeness is not None,
-            offered=int(corpus.background.sum()),
-        )
+        return self.learned.profile

@@ -60,7 +60,9 @@ class Wording:
     def learned(self, key: str) -> str:
         """The weightiest thing that the reader did, on the side that a learned weight comes down on."""
         feature, articles = self.snapshot.corpus.feature(key.lower()), self.articles(key)
-        done = {kind: int(counts[feature]) for kind, counts in self._lessons_by_feature.items() if feature}
+        done = {
+            kind: int(counts[feature]) for kind, counts in self.snapshot.learned.by_kind.items() if feature
+        }
         against, total = self.snapshot.profile.weights[feature] < 0, int(self.snapshot.corpus.counts[feature])
         for kind, times in done.items():
             if times and against and WEIGHTS[kind] < 0:
@@ -96,26 +98,15 @@ class Wording:
         return Article.objects.filter(pk__in=self._articles).titles_for(self.snapshot.user)
 
     @cached_property
-    def _lessons_by_feature(self) -> dict[str, np.ndarray]:
-        snapshot, kinds = self.snapshot, self.snapshot.lessons["kind"]
-        tables = {
-            kind: snapshot.corpus.table[snapshot.history.rows[kinds == CODES[kind]]] for kind in WEIGHTS
-        }
-        size = len(snapshot.corpus.counts)
-        return {
-            kind: np.bincount(table.ravel(), minlength=size) for kind, table in tables.items() if table.size
-        }
-
-    @cached_property
     def _untaught(self) -> np.ndarray:
         """For each feature, whether the reader acted on an article with it, and that taught nothing."""
         corpus, events = self.snapshot.corpus, self.snapshot.events
         untaught = corpus.rows(events["article"][~events["teaches"]])
-        return np.bincount(corpus.table[untaught].ravel(), minlength=len(corpus.counts)) > 0
+        return corpus.count_features(corpus.mask(untaught)) > 0
 
     @cached_property
     def _former_feeds(self) -> dict[int, str]:
-        left = set(np.unique(self.snapshot.corpus.articles["feed"]).tolist()) - set(self.snapshot.feeds)
+        left = self.snapshot.corpus.feeds - self.snapshot.feeds.keys()
         return {
             pk: feed_name("", *names)
             for pk, *names in Feed.objects.filter(pk__in=left).values_list("pk", "title", "url")

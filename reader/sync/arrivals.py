@@ -26,19 +26,31 @@ SECOND = 10**6  # times here are in microseconds
 
 
 class ArrivalLog:
-    """One reader's arrivals as an array, oldest first. Hold `lock` to use it."""
+    """The arrivals of the items on offer, and the reader's latest, oldest first. Hold `lock` to use it."""
 
     def __init__(self) -> None:
         self.lock = threading.Lock()  # an app's calls overlap, and must agree
         self.rows = np.zeros(0, ROW)
+        self._offered = np.zeros(0, np.int64)
 
     @property
     def last(self) -> int:
         return int(self.rows["number"].max(initial=0))
 
-    def load(self, user: User) -> None:
-        if new := list(user.arrivals.filter(pk__gt=self.last).order_by("pk").values_list("pk", "item", "at")):
-            self.rows = np.concatenate([self.rows, np.array(new, ROW)])
+    def load(self, user: User, offered: np.ndarray) -> None:
+        """Those of purged articles are not read, as they grow without end."""
+        arrivals = user.arrivals.values_list("pk", "item", "at")
+        found = list(arrivals.filter(pk__gt=self.last) if self.last else arrivals.order_by("-pk")[:1])
+        if not found and np.array_equal(offered, self._offered):
+            return
+        last = max([self.last, *(number for number, _, _ in found)])  # another process may be storing more
+        new = offered[~_among(offered, self._offered)].tolist()
+        for start in range(0, len(new), BATCH):
+            found += (row for row in arrivals.filter(item__in=new[start : start + BATCH]) if row[0] <= last)
+        rows = np.concatenate([self.rows, np.array(found, ROW)])
+        rows = rows.take(np.unique(rows["number"], return_index=True)[1])
+        self.rows = rows.compress(_among(rows["item"], offered) | (rows["number"] == last))
+        self._offered = offered
 
     def pending(self, user: User, articles: np.ndarray, picks: list[Pick]) -> np.ndarray:
         """Rows, without numbers, for those that have not arrived yet."""
@@ -76,7 +88,7 @@ class ArrivalLog:
 
         if rows.size or abs(now - client.listed) >= SECOND:
             unless_busy(write)
-            self.load(user)
+            self.load(user, self._offered)
 
 
 _logs: WeakKeyDictionary[Cache, ArrivalLog] = WeakKeyDictionary()
@@ -89,6 +101,11 @@ def log_of(user: User) -> ArrivalLog:
 
 def microseconds(at: datetime) -> int:
     return (at - EPOCH) // timedelta(microseconds=1)
+
+
+def _among(items: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Articles and picks apart, since numpy is only quick with numbers that lie close together."""
+    return np.isin(items, others[others < PICK]) | np.isin(items, others[others > PICK])
 
 
 def _timed(due: list[tuple[int, int]], earliest: int, now: int) -> np.ndarray:

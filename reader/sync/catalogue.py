@@ -90,8 +90,9 @@ class Catalogue:
         offered = corpus.followed | holdings.marked(*KEPT)
 
         log, articles = arrivals.log_of(user), corpus.ids[offered & ~self._muted]
+        picked = np.array([PICK + pick.article_id for pick in self.picks], np.int64)
         with log.lock:
-            log.load(user)
+            log.load(user, np.append(corpus.ids[offered], picked))
             pending, known = log.pending(user, articles, self.picks), log.last
             if listing:
                 log.store(client, pending)
@@ -101,7 +102,7 @@ class Catalogue:
 
         items = rows["item"]
         here = np.isin(items % PICK, corpus.ids[offered])
-        here[items > PICK] &= np.isin(items[items > PICK], [PICK + pick.article_id for pick in self.picks])
+        here[items > PICK] &= np.isin(items[items > PICK], picked)
         self.ids, self.arrived = items[here], rows["at"][here]
         self.numbers = rows["number"][here]  # 0 until its arrival is stored
         self.is_pick = self.ids > PICK

@@ -1,3 +1,5 @@
+import io
+import math
 from datetime import timedelta
 
 import pytest
@@ -7,8 +9,12 @@ from reader.articles import events
 from reader.ingest.retention import purge
 from reader.ingest.store import ingest
 from reader.models import Article, Body, Event, Feed, User
+from reader.portability import export
+from reader.portability.restore import restore
+from reader.ranking.cache import cache_of
+from reader.ranking.shelf import CurrentShelf
 from reader.subscriptions.following import subscribe, unsubscribe
-from tests.reading import article, search, shelf
+from tests.reading import article, follow, items, search, shelf
 from tests.site import rss
 
 LATER = timezone.now() + timedelta(days=91)
@@ -112,3 +118,57 @@ def test_a_private_feed_goes_with_its_last_reader(user):
     ingest(subscription.feed, news("Payslip"))
     unsubscribe(subscription)
     assert (Feed.objects.count(), Body.objects.count()) == (0, 0)
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_only_purged_articles_that_the_reader_acted_on_are_loaded(user, feed, restart):
+    events.record(user, article("Comets"), "disliked")
+    events.record(user, article("Tides"), "skipped")
+    shelf(user)
+    purge(LATER)
+    if restart:
+        cache_of.cache_clear()
+    snapshot = CurrentShelf(user).snapshot
+    assert set(snapshot.corpus.ids) == {article("Comets"), article("Listed")}
+    assert list(snapshot.log.rows["article"]) == list(snapshot.lessons["article"]) == [article("Comets")]
+
+
+def test_a_purged_article_can_be_asked_about_marked_and_saved(user, signed_in, feed):
+    events.record(user, tides := article("Tides"), "skipped")
+    purge(LATER)
+    assert "marked it read" in signed_in.get(f"/articles/{tides}/why/").text
+    assert "Comets" in signed_in.get(f"/articles/{tides}/compare/?with={article('Comets')}").text
+    events.record(user, tides, "saved")
+    snapshot = CurrentShelf(user).snapshot
+    assert list(snapshot.corpus.ids[snapshot.marked("saved") & snapshot.read]) == [tides]
+
+    events.record_all(user, [article("Comets")], "skipped")  # as an app does
+    assert list(shelf(user)) == [article("Listed")]
+    ingest(feed, news(*WHOLE))
+    assert list(shelf(user)) == [article("Listed")]
+
+
+def test_what_was_kept_does_not_water_down_a_favourite_and_is_restored_so(user):
+    favourite, _ = follow(user, "alder", 12), follow(user, "birch", 18)
+    events.record_all(user, list(favourite.articles.values_list("pk", flat=True)), "read")
+    for _ in range(2):
+        ingest(favourite, rss(*items("later", ["One", "Two"]), title="Alder"))
+    assert purge(LATER) == 12
+
+    def learned(user):
+        return sorted(
+            (term["label"], term["value"])
+            for card in shelf(user).values()
+            for term in card.why["terms"]
+            if term["key"].startswith("source:")
+        )
+
+    before = learned(user)
+    # It has 2 of the 20 articles on offer.
+    assert before[-1][1] == pytest.approx(0.65 * math.log(13 / (12 * 3 / 21 + 1)))
+    assert before[-1][0].startswith("You opened 12 articles")
+    exported = io.BytesIO(b"".join(export.records(user)))
+    user.delete()
+    Feed.objects.all().delete()
+    restore(bob := User.objects.create_user("bob"), exported)
+    assert learned(bob) == before and len(search(bob, "story of alder")) == 12

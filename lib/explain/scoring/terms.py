@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -87,13 +88,34 @@ class Articles:
     passes: np.ndarray | int = 0  # the earlier visits in which its card was on screen
 
 
+@dataclass(frozen=True)
+class Slots:
+    """The features that count for each article, as (slots, articles). No adjustment changes them."""
+
+    learned: np.ndarray
+    related: np.ndarray | None
+
+    @classmethod
+    def of(cls, table: np.ndarray, profile: Profile) -> Self:
+        keywords, related = table[:, KEYWORDS], profile.related
+        learned = np.empty((KEYWORDS.start + KEYWORD_SLOTS, len(table)), table.dtype)
+        learned[: KEYWORDS.start] = table[:, : KEYWORDS.start].T
+        learned[KEYWORDS.start :] = _strongest(keywords, profile.weights, KEYWORD_SLOTS)
+        return cls(learned, None if related is None else _strongest(keywords, related, RELATED_SLOTS))
+
+
 def score(
     articles: Articles,
     profile: Profile,
     adjustments: Mapping[str, float] = {},
     matches: Mapping[str, np.ndarray] = {},
+    slots: Slots | None = None,
 ) -> Terms:
-    """`matches` holds the rows that each adjusted phrase, query and pin applies to."""
+    """`matches` holds the rows that each adjusted phrase, query and pin applies to.
+
+    Finding the `slots` takes half the time, so a caller that scores the same articles again can keep them.
+    """
+    slots = slots or Slots.of(articles.table, profile)
     adjusted = np.zeros(len(profile.weights), bool)
     for key in adjustments:
         if 0 < (feature := articles.vocabulary.get(key, 0)) < len(adjusted):
@@ -108,9 +130,9 @@ def score(
             Column("age", AGE * adjustments.get("age", 1) * aged),
             Column("rare", rare * adjustments.get("rare", 1) * _fading(articles.hours, RARE_HALF_LIFE_HOURS)),
             Column("lowered", LOWERED * np.broadcast_to(articles.lowered, len(rare))),
-            *_learned(articles, profile.weights, adjusted),
+            *_learned(articles, profile.weights, slots.learned, adjusted),
             *_similar(articles, adjustments),
-            *_related(articles, profile.related, adjustments),
+            *_related(articles, profile.related, slots.related, adjustments),
             *_set_by_hand(articles, adjusted, adjustments, matches),
         ]
     )
@@ -121,15 +143,13 @@ def _fading(hours: np.ndarray, half_life: float) -> np.ndarray:
     return np.exp2(-halvings, out=np.zeros(len(hours)), where=halvings < 30)
 
 
-def _learned(articles: Articles, weights: np.ndarray, adjusted: np.ndarray) -> Iterator[Column]:
+def _learned(
+    articles: Articles, weights: np.ndarray, slots: np.ndarray, adjusted: np.ndarray
+) -> Iterator[Column]:
     # An adjusted keyword keeps its slot, empty: the next in line would otherwise cancel the press.
     values = np.where(adjusted, 0, weights)
-    kinds = [kind for kind, slots in SLOTS.items() for _ in range(slots)]
-    features = [
-        *articles.table[:, : KEYWORDS.start].T,
-        *_strongest(articles.table[:, KEYWORDS], weights, KEYWORD_SLOTS),
-    ]
-    for kind, which in zip(kinds, features, strict=False):
+    kinds = [kind for kind, size in SLOTS.items() for _ in range(size)]
+    for kind, which in zip(kinds, slots, strict=False):
         yield Column(kind, values.take(which), which, articles.vocabulary.names)
 
 
@@ -162,9 +182,9 @@ def _similar(articles: Articles, adjustments: Mapping[str, float]) -> Iterator[C
 
 
 def _related(
-    articles: Articles, related: np.ndarray | None, adjustments: Mapping[str, float]
+    articles: Articles, related: np.ndarray | None, slots: np.ndarray | None, adjustments: Mapping[str, float]
 ) -> Iterator[Column]:
-    if related is None:
+    if related is None or slots is None:
         return
     values = related.copy()
     for key, value in adjustments.items():
@@ -173,8 +193,8 @@ def _related(
                 values[feature] *= value
             elif value < 0:  # the reader wants less of the word itself
                 values[feature] = 0
-    for which in _strongest(articles.table[:, KEYWORDS], related, RELATED_SLOTS):
-        yield Column("related", values[which], which, articles.vocabulary.names, "related:")
+    for which in slots:
+        yield Column("related", values.take(which), which, articles.vocabulary.names, "related:")
 
 
 def _set_by_hand(
