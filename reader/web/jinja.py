@@ -1,7 +1,9 @@
 """What templates can call."""
 
 import secrets
+from collections.abc import Callable
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 import jinja2
@@ -9,7 +11,9 @@ from django.contrib.messages import get_messages
 from django.http import HttpRequest
 from django.middleware.csrf import get_token
 from django.utils import timezone
+from django.utils.safestring import SafeString
 
+from reader.articles.previews import Preview
 from reader.kinds import EVENTS, kind_of
 from reader.ranking import card_text
 from reader.text import numbers
@@ -25,6 +29,7 @@ def environment(**options: Any) -> jinja2.Environment:
     env = jinja2.Environment(**options)
     env.globals |= {
         "address": address,
+        "alike_but_for_id": alike_but_for_id,
         "buttons_on_cards": {name: kind for name, kind in EVENTS.items() if kind.button},
         "last_bulk_mark": last_bulk_mark,
         "sidebar": sidebar,
@@ -51,6 +56,16 @@ def environment(**options: Any) -> jinja2.Environment:
         "since": since,
     }
     return env
+
+
+def alike_but_for_id(macro: Callable[..., str], article: Preview, *options: bool) -> SafeString:
+    """A macro that needs only an article's events, and writes "ID" for its id, is drawn once for them."""
+    return SafeString(_drawn(macro, frozenset(article.events), *options).replace("ID", str(article.id)))
+
+
+@lru_cache(1024)
+def _drawn(macro: Callable[..., str], *arguments: object) -> str:
+    return str(macro(*arguments))
 
 
 def this_page(request: HttpRequest, path: str = "", back: str = "") -> dict[str, str]:

@@ -1,15 +1,22 @@
 """A reader's kept searches, tags, folders and feeds with their counts, as every page lists them."""
 
+import re
 from collections import Counter, defaultdict
+from functools import lru_cache
+from html import unescape
 
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
 from reader.articles import saved
-from reader.articles.query import Holdings
+from reader.articles.query import Followed, Holdings
+from reader.models import User
+from reader.ranking.cache import READERS
 from reader.ranking.shelf import CurrentShelf
 from reader.web.kept import kept
 from reader.web.request import Request
+
+COUNT = re.compile(r'(?<= data-count=")([^"]*)">')  # a name cannot fake this, as its quotes are escaped
 
 
 def list_counts(holdings: Holdings) -> Counter[str]:
@@ -29,14 +36,30 @@ def sidebar(request: Request, current: CurrentShelf | None = None) -> SafeString
     shelf = current or CurrentShelf(user)
 
     def draw() -> str:
-        folders = defaultdict(list)
-        for pk, feed in sorted(shelf.snapshot.feeds.items(), key=lambda pair: pair[1].title.casefold()):
-            folders[feed.folder].append((pk, feed))
-        counts = list_counts(shelf.snapshot)
-        context = {"user": user, "path": path, "folders": folders, "counts": counts}
-        context |= {"total": len(shelf.snapshot.feeds), "searches": shelf.snapshot.searches}
-        tags = [tag for tag in shelf.snapshot.tags if counts[f"saved:{tag}"] or counts[f"done:{tag}"]]
-        context["tags"] = sorted(tags, key=str.casefold)
-        return render_to_string("parts/sidebar.html", context)
+        snapshot, counts = shelf.snapshot, list_counts(shelf.snapshot)
+        tags = tuple(tag for tag in snapshot.tags if counts[f"saved:{tag}"] or counts[f"done:{tag}"])
+        feeds, searches = tuple(snapshot.feeds.items()), tuple(snapshot.searches)
+        parts = _without_counts(user, user.show_counts, path, feeds, searches, tags)
+        return "".join(f"{html}{counts[name]:,}" if counts[name] else html for html, name in parts)
 
     return SafeString(kept(shelf, ("sidebar", path), draw))
+
+
+@lru_cache(2 * READERS)
+def _without_counts(
+    user: User,
+    show_counts: bool,
+    path: str,
+    feeds: tuple[tuple[int, Followed], ...],
+    searches: tuple[str, ...],
+    tags: tuple[str, ...],
+) -> list[tuple[str, str]]:
+    """Pieces of HTML, each with the name of the count that follows it. Only counts change with each mark."""
+    folders = defaultdict(list)
+    for pk, feed in sorted(feeds, key=lambda pair: pair[1].title.casefold()):
+        folders[feed.folder].append((pk, feed))
+    context = {"user": user, "show_counts": show_counts, "path": path, "folders": folders}
+    context |= {"total": len(feeds), "searches": searches, "tags": sorted(tags, key=str.casefold)}
+    *pieces, end = COUNT.split(render_to_string("parts/sidebar.html", context))
+    pairs = zip(pieces[::2], pieces[1::2], strict=True)
+    return [*((f'{html}{name}">', unescape(name)) for html, name in pairs), (end, "")]

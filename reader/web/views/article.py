@@ -1,13 +1,14 @@
 """One article, to read."""
 
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
 
 from reader.articles.copies import Version, versions_for
 from reader.articles.previews import previews_of
 from reader.ingest.fulltext import drop_full_text, request_full_text
 from reader.models import Article, TextRequest
+from reader.models.articles import visible_article
 from reader.ranking.shelf import CurrentShelf
 from reader.runtime.worker import wake
 from reader.tasks import fetch_full_texts
@@ -17,7 +18,9 @@ from reader.web.request import Request, ids, number, own_path, packed, text
 
 
 def visible(request: Request, pk: int) -> Article:
-    return get_object_or_404(Article.objects.visible_to(request.user).only("feed", "link", "comments"), pk=pk)
+    if not (article := visible_article(request.user, pk)):
+        raise Http404
+    return article
 
 
 @require_safe
