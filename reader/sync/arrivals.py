@@ -44,7 +44,7 @@ class ArrivalLog:
         if not found and np.array_equal(offered, self._offered):
             return
         last = max([self.last, *(number for number, _, _ in found)])  # another process may be storing more
-        new = offered[~_among(offered, self._offered)].tolist()
+        new = (offered[~_among(offered, self._offered)] if self.last else offered).tolist()
         for start in range(0, len(new), BATCH):
             found += (row for row in arrivals.filter(item__in=new[start : start + BATCH]) if row[0] <= last)
         rows = np.concatenate([self.rows, np.array(found, ROW)])
