@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from explain.scoring.features import KEYWORD, KEYWORDS, SOURCE, WIDTH
+from explain.scoring.features import BLOCK, KEYWORD, KEYWORDS, SOURCE
 
 EVIDENCE_HALF_LIFE_DAYS = 90
 # By namespace: outlet, source, subject, author, topic, keyword. Keywords count for less beside similar ones.
@@ -63,7 +63,7 @@ def learn(
 
     def lift(events: np.ndarray) -> np.ndarray:
         weights = np.abs(evidence[events])
-        own = np.bincount(table[history.rows[events]].ravel(), np.repeat(weights, WIDTH), len(counts))
+        own = _totals(table.take(history.rows[events], axis=0), weights, len(counts))
         return np.log((own + 1) / (weights.sum() * share + 1))
 
     liking, aversion = lift(evidence > 0), np.maximum(lift(evidence < 0), 0)
@@ -89,7 +89,7 @@ def relatedness(keywords: np.ndarray, rows: np.ndarray, evidence: np.ndarray, si
         return np.zeros(size)
     own, latest = keywords[rows], keywords[-RELATED_ARTICLES:]
     each = evidence / np.maximum(np.count_nonzero(own, axis=1), 1)
-    known = np.bincount(own.ravel(), np.repeat(each, own.shape[1]), size)
+    known = _totals(own, each, size)
     articles, slots = np.nonzero(latest)
     words = latest[articles, slots].astype(np.intp)
     counts = np.bincount(words, minlength=size)
@@ -98,3 +98,12 @@ def relatedness(keywords: np.ndarray, rows: np.ndarray, evidence: np.ndarray, si
     lift = np.log((held + SMOOTHING) / (share + SMOOTHING))
     largest = min(LARGEST_RELATED, PER_EVIDENCE * evidence.sum())
     return np.clip(RELATED_SCALE * lift, 0, largest) * ((known == 0) & (counts >= SEEN_IN))
+
+
+def _totals(table: np.ndarray, weights: np.ndarray, size: int) -> np.ndarray:
+    """For each feature, the sum of the `weights` of the rows that have it."""
+    totals = np.zeros(size)
+    for start in range(0, len(table), BLOCK):  # or years of history would be copied twice, in 64 bits
+        block = slice(start, start + BLOCK)
+        np.add.at(totals, table[block].ravel(), np.repeat(weights[block], table.shape[1]))
+    return totals
