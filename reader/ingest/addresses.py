@@ -8,11 +8,12 @@ from urllib.parse import unquote, urlsplit, urlunsplit
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.encoding import iri_to_uri, uri_to_iri
 
 from reader.articles import events, saved, tags
 from reader.errors import Refusal
 from reader.fetch.address import origin, tidy, without_credentials
-from reader.ingest.prepare import Rows
+from reader.ingest.pages import Page
 from reader.models import Article, Body, Event, Feed, TextRequest, User
 from reader.models.feeds import SAVED_ADDRESSES
 from reader.models.outdating import changing, revise_for
@@ -59,13 +60,58 @@ def without_text() -> QuerySet[Article]:
     return Article.objects.filter(feed__url=SAVED_ADDRESSES, feed__owner__isnull=False, body__content="")
 
 
-def fill(user: int, article: Article, rows: Rows) -> None:
+def given_title(article: Article) -> str:
+    return "" if article.title == _title_from(article.guid) else article.title
+
+
+def is_dead_end(link: str, reached: str) -> bool:
+    """Many sites answer for a page that they have deleted by sending the reader to their front page."""
+    asked, got = urlsplit(_bare(link)), urlsplit(_bare(reached))
+    is_page = not re.fullmatch(r"(/(index|default|home)(\.\w+)?)?", asked.path, re.I)
+    return asked.netloc == got.netloc and is_page and not (got.path or got.query or got.fragment)
+
+
+def led_to(user: User, pk: int) -> int:
+    """The article that took over the save from this short link, or else the same one."""
+    emptied = without_text().filter(~events.having(user, "saved", "pk"), pk=pk, feed__owner=user)
+    return emptied.values_list("stands_for", flat=True).first() or pk
+
+
+def fill(user: User, article: Article, page: Page) -> None:
     """Store what its page says, in a transaction that holds its feed's lock."""
+    rows = page.rows
+    revise_for(user.pk, [article.feed_id], [article.pk])
+    if _hand_over(user, article, page):
+        return
+    if page.problem:
+        TextRequest.objects.create(user=user, article=article, error=page.problem)
     columns = {name: value for name, value in rows.article.items() if name not in ("guid", "published")}
     columns["published"] = min(rows.article["published"] or article.first_seen, article.first_seen)
-    revise_for(user, [article.feed_id], [article.pk])
     Article.objects.filter(pk=article.pk).update(**columns)
     Body.objects.filter(pk=article.pk).update(**rows.body)
+
+
+def _hand_over(user: User, article: Article, page: Page) -> bool:
+    """If it redirected to another of the reader's articles, that one gets its save and its tags."""
+    had = dict(Event.objects.filter(user=user, article=article).values_list("kind", "at"))
+    reached = [link for link in (absolute(page.url, ""), page.rows.article["link"]) if link != article.link]
+    pk = next(filter(None, (_known(user, link, but=article.pk) for link in reached if link)), None)
+    if not pk or "saved" not in had:
+        return False
+    events.record(user, pk, "saved", had["saved"])
+    if "done" in had:
+        events.record(user, pk, "done", had["done"])
+    else:
+        saved.bring_back(user, [pk])
+    for name in tags.on(user, [article.pk]).get(article.pk, []):
+        tags.add(user, [pk], name)
+        tags.remove(user, [article.pk], name)
+    for kind in "saved", "read":
+        events.take_back_all(user, [article.pk], kind)
+    # The row stays, for pages that are open on it, but without words for a search to find.
+    Article.objects.filter(pk=article.pk).update(stands_for=pk, features="")
+    Body.objects.filter(pk=article.pk).update(title="")
+    return True
 
 
 def _link(address: str) -> str:
@@ -81,13 +127,13 @@ def _link(address: str) -> str:
     return link
 
 
-def _known(user: User, link: str) -> int | None:
+def _known(user: User, link: str, but: int = 0) -> int | None:
     """The reader's article at this address: one that is saved already, or else the newest."""
     page, _, fragment = link.partition("#")
     is_route = fragment.startswith(("/", "!"))  # which names another page, and not a place in this one
     for spellings in map(_spellings, dict.fromkeys([link, link if is_route else page])):
         given = Q(link__in=spellings) | Q(feed__url=SAVED_ADDRESSES, guid__in=spellings)
-        found = Article.objects.visible_to(user).filter(given)
+        found = Article.objects.visible_to(user).filter(given).exclude(pk=but)
         best = found.order_by(events.having(user, "saved", "pk").desc(), "-pk")
         if pk := best.values_list("pk", flat=True).first():
             return pk
@@ -95,13 +141,26 @@ def _known(user: User, link: str) -> int | None:
 
 
 def _spellings(link: str) -> list[str]:
-    """With either scheme, and with or without "www." and a closing slash."""
-    parts = urlsplit(link)
-    host, path = parts.netloc.lower().removeprefix("www."), parts.path.removesuffix("/")
+    """With either scheme, with or without "www." and a closing slash, and however its letters are escaped."""
+    parts = urlsplit(_bare(link))
+    escaped = iri_to_uri(parts.path)
+    paths = {parts.path, escaped, re.sub("%..", lambda escape: escape[0].lower(), escaped)}
+    paths.add(urlsplit(link).path.removesuffix("/"))
     return [link] + [
-        urlunsplit((scheme, www + host, path + slash, parts.query, parts.fragment))
-        for scheme, www, slash in product(("http", "https"), ("", "www."), ("", "/"))
+        urlunsplit((scheme, www + parts.netloc, path + slash, parts.query, parts.fragment))
+        for scheme, www, path, slash in product(("http", "https"), ("", "www."), paths, ("", "/"))
     ]
+
+
+def _bare(link: str) -> str:
+    """What all its `_spellings` share."""
+    parts = urlsplit(link)
+    host, path = parts.netloc.lower().removeprefix("www."), uri_to_iri(parts.path).removesuffix("/")
+    return urlunsplit(("", host, path, parts.query, parts.fragment))
+
+
+def _title_from(link: str) -> str:
+    return plain.line(unquote(link.partition("://")[2]), 100)
 
 
 def _add(user: User, feed: Feed, link: str, title: str) -> int:
@@ -117,7 +176,7 @@ def _add(user: User, feed: Feed, link: str, title: str) -> int:
         language=language_of("", title),
         feed_title="",
     )
-    title, now = title or plain.line(unquote(link.partition("://")[2]), 100), timezone.now()
+    title, now = title or _title_from(link), timezone.now()
     article = Article.objects.create(
         feed=feed,
         revision=feed.revision,

@@ -98,9 +98,11 @@ def _read_page(article: Article, selector: str, whole: bool, children: Children)
             f"This is a file ({file.extension.upper()}), whose text Whyshelf cannot read. Open the original."
         )
     if whole:
+        if addresses.is_dead_end(article.link, page.url):
+            raise Refusal("The address now leads to the site’s front page, so the page may be gone.")
         link = article.link if page.home == article.link else absolute(page.home, "") or article.link
         return children.submit(
-            read_page, page.body, page.content_type, page.url, link, article.title
+            read_page, page.body, page.content_type, page.url, link, addresses.given_title(article)
         ).result()
     return children.submit(extract, page.body, page.content_type, page.url, article.title, selector).result()
 
@@ -111,11 +113,7 @@ def _store(request: TextRequest, content: str | Page) -> bool:
     if not TextRequest.objects.filter(pk=request.pk).delete()[0]:
         return False  # dropped or purged meanwhile
     if isinstance(content, Page):
-        addresses.fill(request.user_id, request.article, content.rows)
-        if content.problem:
-            TextRequest.objects.create(
-                user_id=request.user_id, article=request.article, error=content.problem
-            )
+        addresses.fill(request.user, request.article, content)
     else:
         copies.add_fetched(copy, [content])
         _save(copy, request.article)

@@ -17,6 +17,7 @@ from reader.text.plain import printable
 class Page(NamedTuple):
     rows: Rows
     problem: str  # why it has no text
+    url: str  # where it came from
 
 
 class _Item(NamedTuple):
@@ -28,7 +29,7 @@ class _Item(NamedTuple):
 
 
 def read_page(body: bytes, content_type: str, url: str, link: str, title: str) -> Page:
-    """`url` is where the body came from. A page without text, such as a video's, still has a title."""
+    """`url` is where the body came from. `title` is the reader's, if they gave one."""
     from reader.parse.feed import clean
     from reader.text.language import language_of
 
@@ -44,7 +45,9 @@ def read_page(body: bytes, content_type: str, url: str, link: str, title: str) -
         return [value.strip() for name in names for value in page.xpath(path, name=name) if value.strip()]
 
     site = "".join(meta("og:site_name")[:1])
-    titles = [*meta("og:title", "twitter:title"), *page.xpath("//title[not(ancestor::svg)]/text()")]
+    titles = meta("og:title", "twitter:title")
+    if not (problem and title):  # without text it may be a wall, called "Just a moment..."
+        titles += page.xpath("//title[not(ancestor::svg)]/text()")
     headline = next(filter(None, (" ".join(each.split()) for each in titles)), title)
     draft = Draft(
         guid="",
@@ -64,4 +67,4 @@ def read_page(body: bytes, content_type: str, url: str, link: str, title: str) -
     rows = rows_of(entry, language_of(draft.language, sample_of([entry])), site)
     if problem:  # the description would otherwise pass for its text
         rows.body["content"], rows.article["minutes"] = "", 0
-    return Page(rows, problem)
+    return Page(rows, problem, url)

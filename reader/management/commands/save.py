@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from reader.ingest.addresses import save_address
+from reader.ingest.addresses import led_to, save_address
 from reader.ingest.fulltext import fetch_due_texts
 from reader.management.base import UserCommand
 from reader.models import TextRequest, User
@@ -18,6 +18,7 @@ class Command(UserCommand):
     def run(self, user: User, options: dict[str, Any]) -> None:
         pk = save_address(user, options["url"], names=options["tag"])
         fetch_due_texts()
+        pk = led_to(user, pk)
         for failed in TextRequest.objects.filter(user=user, article=pk).exclude(error=""):
             self.note(f"It is saved without its text. {failed.error}")
         self.stdout.write(str(pk))

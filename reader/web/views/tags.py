@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from reader.articles import saved, tags
 from reader.articles.previews import previews_of
+from reader.ingest.addresses import led_to
 from reader.models import TextRequest
 from reader.ranking.cache import holdings_of
 from reader.text.numbers import count
@@ -16,7 +17,7 @@ from reader.web.views.article import visible
 
 
 def of_article(request: Request, pk: int) -> HttpResponse:
-    visible(request, pk)
+    visible(request, pk := led_to(request.user, pk))
     if request.method == "POST":
         return _change(request, pk)
     context = {
