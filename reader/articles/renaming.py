@@ -22,9 +22,8 @@ def queries_following(user: User, field: str) -> Iterator[None]:
 
 
 def rename_tag_in_queries(user: User, old: str, new: str) -> None:
-    _rewrite(
-        user, "tag", lambda name: f'"{without_quotes(new)}"' if name.casefold() == old.casefold() else None
-    )
+    words, quoted = without_quotes(old).casefold().split(), f'"{without_quotes(new)}"'
+    _rewrite(user, "tag", lambda name: quoted if name.casefold().split() == words else None)
 
 
 def _naming(user: User, field: str) -> list[tuple[Any, str, Any]]:

@@ -68,3 +68,10 @@ def test_a_page_that_was_saved_before_its_feed_brought_it_is_not_offered_again(u
     follow(user, "sky", ["A comet", "A violin"])
     group_for(user)
     assert list(shelf(user)) == [article("A violin")]
+
+
+def test_a_short_links_page_leads_to_the_article(signed_in, user, site):
+    pk = save_address(user, site.publish("/comet", PAGE, "text/html"))
+    first = save_address(user, redirect(site, "/comet"))
+    fetch_due_texts()
+    assert signed_in.get(f"/articles/{first}/")["Location"] == f"/articles/{pk}/"

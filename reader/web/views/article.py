@@ -1,11 +1,12 @@
 """One article, to read."""
 
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from reader.articles.copies import Version, versions_for
 from reader.articles.previews import previews_of
+from reader.ingest.addresses import led_to
 from reader.ingest.fulltext import drop_full_text, request_full_text
 from reader.models import Article, TextRequest
 from reader.ranking.shelf import CurrentShelf
@@ -17,13 +18,16 @@ from reader.web.request import Request, ids, number, own_path, packed, text
 
 
 def visible(request: Request, pk: int) -> Article:
-    return get_object_or_404(Article.objects.visible_to(request.user).only("feed", "link", "comments"), pk=pk)
+    articles = Article.objects.visible_to(request.user).only("feed", "link", "comments", "stands_for")
+    return get_object_or_404(articles, pk=pk)
 
 
 @require_safe
 def read(request: Request, pk: int) -> HttpResponse:
     """The page itself reports that it was read, by POST: a prefetch or a foreign link must not teach."""
     article = visible(request, pk)
+    if article.stands_for and (other := led_to(request.user, pk)) != pk:
+        return redirect(f"/articles/{other}/")
     fetching = TextRequest.objects.filter(user=request.user, article=pk).first()
     if request.headers.get("HX-Trigger") == f"fetching-{pk}" and fetching and not fetching.error:
         return HttpResponse(status=204, headers={"HX-Reswap": "none", "Cache-Control": "private, no-store"})
