@@ -1,5 +1,6 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
 .PHONY: run test install lint pin
@@ -7,12 +8,12 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 run: install
 	$(BIN)/whyshelf serve
 
-install: .venv/installed
+install: $(VENV)/installed
 
-test: .venv/installed-dev
+test: $(VENV)/installed-dev
 	$(BIN)/pytest --numprocesses auto --dist worksteal
 
-lint: .venv/installed-dev
+lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check --extend-exclude '*.md' .
 	WHYSHELF_DATA_DIR=.mypy_cache/data $(BIN)/mypy
@@ -25,11 +26,17 @@ pin:
 	$(COMPILE) $(PIN) --output-file requirements.txt
 	$(COMPILE) $(PIN) --extra dev --constraints requirements.txt --output-file tests/requirements.txt
 
-.venv/installed: pyproject.toml requirements.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.txt -e .
+# Whyshelf runs without these, and no marker can tell musl, an old glibc, or a 32-bit system on a 64-bit kernel.
+OPTIONAL := onnxruntime psycopg-binary pystemmer
+$(VENV)/installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv $(VENV)
+	grep -v $(OPTIONAL:%=-e ^%==) requirements.txt | $(BIN)/pip install --quiet --no-deps -r /dev/stdin -e .
+	for name in $(OPTIONAL); do \
+	  grep ^$$name== requirements.txt | $(BIN)/pip install --quiet --no-deps -r /dev/stdin \
+	  || echo "Going on without $$name. To try again, delete $@."; \
+	done
 	touch $@
 
-.venv/installed-dev: .venv/installed tests/requirements.txt
+$(VENV)/installed-dev: $(VENV)/installed tests/requirements.txt
 	$(BIN)/pip install --quiet -r tests/requirements.txt -e '.[dev]'
 	touch $@

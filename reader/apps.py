@@ -1,7 +1,16 @@
+import os
+import sqlite3
 from typing import Any
 
 from django.apps import AppConfig
+from django.db import connection
 from django.db.backends.signals import connection_created
+
+OLDEST_SQLITE = (3, 35)  # the first with RETURNING
+
+# Read when numpy is imported. The matrices here are small, and on busy cores OpenBLAS's threads spend many
+# times the work in waiting for each other.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def add_search_function(connection: Any, **signal: Any) -> None:
@@ -16,4 +25,9 @@ class ReaderConfig(AppConfig):
     name = "reader"
 
     def ready(self) -> None:
+        if connection.vendor == "sqlite" and sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise SystemExit(
+                f"Whyshelf needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}. "
+                "Use a Python with a newer one, or PostgreSQL."
+            )
         connection_created.connect(add_search_function)

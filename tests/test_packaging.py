@@ -6,6 +6,7 @@ import tomllib
 import venv
 from pathlib import Path
 
+import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -41,6 +42,36 @@ def test_the_wheel_serves_the_demo_and_runs_a_real_task(tmp_path):
 
 def test_every_dependency_is_pinned():
     wanted = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["dependencies"]
-    pins = dict(re.findall(r"^(\S+)==(\S+)", (PROJECT / "requirements.txt").read_text(), re.MULTILINE))
+    pins = re.findall(r"^(\S+)==(\S+)", (PROJECT / "requirements.txt").read_text(), re.MULTILINE)
     for requirement in map(Requirement, wanted):
-        assert pins.get(canonicalize_name(requirement.name), "0") in requirement.specifier, "run `make pin`"
+        versions = [version for name, version in pins if name == canonicalize_name(requirement.name)]
+        assert list(requirement.specifier.filter(versions)), "run `make pin`"
+
+
+DEBIAN = "#1 SMP PREEMPT_DYNAMIC Debian 6.1.76-1 (2024-02-01)"
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "kernel", "python", "expected"),
+    [
+        ("linux", "x86_64", DEBIAN, "3.11", {"onnxruntime", "psycopg"}),
+        ("linux", "aarch64", DEBIAN, "3.14", {"onnxruntime", "psycopg"}),
+        ("darwin", "arm64", "Darwin Kernel Version 23.6.0: Mon Jul 29", "3.13", {"onnxruntime", "psycopg"}),
+        ("darwin", "arm64", "Darwin Kernel Version 22.6.0: Wed Jul  5", "3.13", {"psycopg"}),
+        ("darwin", "x86_64", "Darwin Kernel Version 23.6.0: Mon Jul 29", "3.13", {"psycopg"}),
+        ("linux", "x86_64", "#1-Alpine SMP PREEMPT_DYNAMIC", "3.12", {"psycopg"}),
+        ("linux", "x86_64", DEBIAN, "3.15", {"psycopg"}),
+        ("linux", "armv7l", DEBIAN, "3.11", set()),
+    ],
+)
+def test_optional_builds_are_asked_for_only_where_they_exist(system, machine, kernel, python, expected):
+    there = {"sys_platform": system, "platform_machine": machine, "platform_version": kernel}
+    there |= {"python_version": python, "python_full_version": f"{python}.0"}
+    declared = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["dependencies"]
+    for lines in (declared, (PROJECT / "requirements.txt").read_text().splitlines()):
+        asked = [each for each in map(Requirement, lines) if not each.marker or each.marker.evaluate(there)]
+        names = {"-".join([each.name, *each.extras]) for each in asked}
+        assert {
+            name.removesuffix("-binary") for name in names & {"onnxruntime", "psycopg-binary"}
+        } == expected
+        assert {"tzdata", "psycopg"} <= names

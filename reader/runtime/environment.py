@@ -29,7 +29,20 @@ def variable(name: str, read: Callable[[str], T], default: T, must: str) -> T:
 
 def database(url: str) -> dict[str, Any]:
     _require(urlsplit(url).scheme in ("postgres", "postgresql", "sqlite"))
+    if urlsplit(url).scheme != "sqlite":
+        _require_psycopg()
     return dict(dj_database_url.parse(url.rstrip("/"), conn_max_age=600, conn_health_checks=True))
+
+
+def _require_psycopg() -> None:
+    """Where its binary has no build, psycopg can be imported only if the system has libpq."""
+    try:
+        import psycopg  # noqa: F401
+    except ImportError:
+        raise SystemExit(
+            "DATABASE_URL names PostgreSQL, but psycopg cannot load its client library. "
+            "Install libpq (libpq5 on Debian), or unset DATABASE_URL to use SQLite."
+        ) from None
 
 
 def redis_url(url: str) -> str:

@@ -3,8 +3,11 @@
 import hashlib
 import os
 import shutil
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +20,12 @@ TOKENIZER = "tokenizer.json"
 WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # best first
 CHECKSUMS = "SHA256SUMS"  # of the files as they were downloaded
 TOKENS, CHARACTERS = 64, 1000
+THREADS = 2  # one runs the model while the other waits for the interpreter's lock
+HAS_RUNTIME = find_spec("onnxruntime") is not None  # pyproject.toml asks for it only where it has a build
+NO_RUNTIME = (
+    "Similarity is off, so articles get no subjects and no similar articles. "
+    "It needs onnxruntime, which is not installed: some systems and versions of Python have no build of it."
+)
 
 # Both libraries report to their makers unless these are set before they are imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -35,7 +44,7 @@ class Model:
         tokenizer.padding, tokenizer.truncation = None, Truncation(TOKENS)
         self._tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # the other cores are for pages
+        options.intra_op_num_threads = 1  # more would spin between its small steps
         self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
         self.digest = _sha256(weights)
@@ -51,15 +60,30 @@ class Model:
         understood = any(map(str.isalpha, self._tokenizer.decode(ids[0], skip_special_tokens=True)))
         return np.rint(vector * (127 * understood / np.abs(vector).max(initial=1e-9))).astype(np.int8)
 
+    def embed_all(self, articles: Iterable[tuple[str, str]]) -> Iterator[np.ndarray]:
+        """Of titles and summaries, in their order. Dropping the iterator cancels the rest."""
+        with ThreadPoolExecutor(THREADS, "model") as pool:
+            yield from pool.map(lambda article: self.embed(*article), articles)
+
 
 def chosen() -> str | None:
     """The model that the settings name, or None if it is off."""
-    name = settings.SIMILARITY_MODEL.strip()
-    return None if name.lower() == "off" else name or DEFAULT
+    return None if why_off() else settings.SIMILARITY_MODEL.strip() or DEFAULT
+
+
+def why_off() -> str:
+    """Empty if it is on."""
+    if settings.SIMILARITY_MODEL.strip().lower() == "off":
+        return "Similarity is off, because WHYSHELF_SIMILARITY_MODEL is set to off."
+    return "" if HAS_RUNTIME else NO_RUNTIME
 
 
 @lru_cache(1)
 def load(name: str) -> Model:
+    try:
+        import onnxruntime  # noqa: F401
+    except ImportError as error:  # or sound files would be taken for damaged ones, and downloaded again
+        raise Refusal(f"onnxruntime cannot be loaded ({_cause(error)}).") from error
     folder = Path(name).expanduser()
     if folder.is_dir():  # the user's own, which is only ever read
         return _open(folder)
