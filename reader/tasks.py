@@ -12,6 +12,7 @@ from django.db import OperationalError
 from django.db.models import F
 from django.utils import timezone
 
+from reader.articles.presence import present
 from reader.celery import app
 from reader.experiments.training import train, train_all
 from reader.ingest.fulltext import fetch_due_texts
@@ -48,6 +49,7 @@ def refresh_due() -> None:
         )
     if outcome.new or outcome.edited:
         wake(rank_outdated)
+        wake(embed_pending)
         wake(fetch_full_texts)
 
 
@@ -73,7 +75,7 @@ def explain_shelf(user_id: int) -> None:
 @app.task(name="reader.tasks.shelf.rank_outdated")
 def rank_outdated() -> None:
     """The sweep: it finds whatever a lost message, a crash or a command has left undone."""
-    behind = User.objects.filter(shelf__explained_version__lt=F("shelf__version"))
+    behind = present().filter(shelf__explained_version__lt=F("shelf__version"))
     for user in behind.order_by("?"):  # each worker in its own order
         try:
             bring_up_to_date(user, wait_for_refresh=True)
@@ -86,8 +88,8 @@ def rank_outdated() -> None:
 
 @app.task(name="reader.tasks.shelf.retrain_points")
 def retrain_points() -> None:
-    """Find LISTEN's points of interest anew for each reader whose shelf has changed."""
-    users = User.objects.filter(shelf__version__gt=F("points__version"))
+    """Find LISTEN's points of interest anew for each present reader whose shelf has changed."""
+    users = present().filter(shelf__version__gt=F("points__version"))
     # Q-LISTEN's training renews the points and the estimator together.
     if settings.EXPLAINER == ReasonKind.QLISTEN:
         users = users.filter(estimator=None)
@@ -110,7 +112,8 @@ def train_explainer(user_id: int) -> None:
 
 @app.task(name="reader.tasks.similarity.embed_pending")
 def embed_pending() -> None:
-    embed_some()
+    if embed_some():
+        wake(embed_pending)
     group_by_vectors()
 
 

@@ -56,15 +56,16 @@ VERSION = zlib.crc32(f"{METHOD}\n{_TEXT}".encode())
 
 
 class Subjects:
-    """A classifier for one model's vectors. Making it embeds every example, which takes a few seconds."""
+    """A classifier for one model's vectors. Making it embeds every example, which takes a second."""
 
     def __init__(self, model: Model) -> None:
         def embed(texts: Iterable[str]) -> np.ndarray:
-            return _unit(np.array([model.embed(text, "") for text in texts]))
+            return _unit(np.array([*model.embed_all((text, "") for text in texts)]))
 
-        groups = [embed(subject.examples) for subject in LISTED]
-        examples, sizes = np.vstack(groups), [len(group) for group in groups]
+        examples = embed(example for subject in LISTED for example in subject.examples)
+        sizes = [len(subject.examples) for subject in LISTED]
         self._starts = np.cumsum([0, *sizes[:-1]])
+        groups = np.split(examples, self._starts[1:])
         self._mean = examples.mean(axis=0)
         self._whitening = _whitening(np.vstack([group - group.mean(axis=0) for group in groups]))
         self._examples = self._project(examples)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from datetime import timedelta
 
 import pytest
@@ -15,7 +16,7 @@ from reader.models.embeddings import Embedding, Encoder
 from reader.models.outdating import revise
 from reader.portability.export import records
 from reader.ranking.shelf import CurrentShelf
-from reader.similarity import model, pending
+from reader.similarity import model, pending, subjects
 from reader.subscriptions.following import subscribe
 from reader.tasks import embed_pending
 from reader.web.views.profile import model_progress
@@ -54,16 +55,59 @@ def test_off_does_nothing(user, ids, django_assert_num_queries):
     assert "is off" in describe(user)
 
 
-def test_the_history_is_read_first_and_then_the_newest(on, user, ids, monkeypatch):
-    monkeypatch.setattr(pending, "ARTICLES_A_RUN", 4)
+def test_the_newest_are_read_first_and_then_the_history(on, user, ids, monkeypatch):
+    monkeypatch.setattr(pending, "NEWEST", 3)
+    monkeypatch.setattr(pending, "ARTICLES_A_RUN", 1)
     record(user, ids["sport"][5], "read")
     assert "will be downloaded" in describe(user)
     embed_pending()
     assert embedded() == {ids["sport"][5], *(newest for newest, *_ in ids.values())}
     assert "has read 4 of your 18 articles" in describe(user)
-    for _ in range(5):
-        embed_pending()
+    while pending.embed_some():
+        pass
     assert "is ready" in describe(user)
+    assert not Embedding.objects.exclude(subjects_version=subjects.VERSION).exists()
+
+
+def test_the_task_wakes_itself_until_nothing_is_left(on, ids, monkeypatch):
+    woken = []
+    monkeypatch.setattr(embed_pending, "apply_async", lambda *args, **options: woken.append(args))
+    embed_pending()
+    assert len(woken) == 1
+    embed_pending()
+    assert len(woken) == 1
+
+
+def test_without_onnxruntime_nothing_is_asked_for_and_the_profile_says_why(hub, user, ids, monkeypatch):
+    monkeypatch.setattr(model, "HAS_RUNTIME", False)
+    embed_pending()
+    assert not hub.requests and not Encoder.objects.exists()
+    assert "is off" in describe(user) and "onnxruntime" in describe(user)
+
+
+def test_an_onnxruntime_that_does_not_load_is_explained_and_downloads_nothing(hub, user, ids, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    embed_pending()
+    assert not hub.requests and "onnxruntime cannot be loaded" in describe(user)
+
+
+def test_the_shelf_shows_how_far_a_backlog_has_got_until_it_is_read(on, client, user, ids, monkeypatch):
+    for name in ("NEWEST", "ARTICLES_A_RUN", "BACKLOG"):
+        monkeypatch.setattr(pending, name, 4)
+    client.force_login(user)
+    embed_pending()
+    for path in ("/", "/backlog/"):
+        assert "Finding subjects: 8 of 18 articles" in client.get(path).text
+    assert pending.progress(User.objects.create_user("bob")) is None
+    while pending.embed_some():
+        pass
+    assert "Finding subjects" not in client.get("/").text + client.get("/backlog/").text
+
+
+def test_the_shelf_shows_no_progress_while_the_model_is_unavailable(hub, user, ids, monkeypatch):
+    monkeypatch.setattr(pending, "BACKLOG", 4)
+    embed_pending()
+    assert pending.progress(user) is None
 
 
 def test_a_run_keeps_what_it_has_read_when_its_time_is_up(on, ids, monkeypatch):

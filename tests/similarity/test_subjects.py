@@ -148,14 +148,14 @@ def test_an_edited_article_is_named_again(embedded, publish, title, subject):
 
 def test_an_edit_during_a_run_is_not_lost(on, publish, monkeypatch):
     publish(GALAXY)
-    name = pending._name
+    name = pending.name_all
 
     def edit_first(*arguments):
         Article.objects.filter(title=GALAXY).update(title=BREAD, revision=revise(Feed.objects.get().pk))
-        monkeypatch.setattr(pending, "_name", name)
+        monkeypatch.setattr(pending, "name_all", name)
         return name(*arguments)
 
-    monkeypatch.setattr(pending, "_name", edit_first)
+    monkeypatch.setattr(pending, "name_all", edit_first)
     settle()
     assert named() == {BREAD: "Baking"}
 
@@ -226,6 +226,8 @@ def test_each_feed_is_named(on, user, publish):
 def test_a_model_of_another_width_and_scale_that_translates_names_every_language(sentence_model):
     class Other:
         """Narrower, and like many models it finds all texts alike."""
+
+        embed_all = model.Model.embed_all
 
         def embed(self, title, summary):
             title = subjects.ENGLISH if title in subjects.TRANSLATIONS else title
