@@ -157,7 +157,7 @@ _EVERY_SECONDS = {
     "feeds.refresh_due": 15,
     "feeds.fetch_full_texts": 30,
     "feeds.purge_old": 3600,
-    "similarity.embed_pending": 20,
+    "similarity.embed_pending": 5,
     "sessions.clear_expired": 6 * 3600,
 }
 CELERY_IMPORTS = ["reader.tasks"]

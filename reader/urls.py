@@ -30,6 +30,7 @@ urlpatterns = [
     path("", shelf.shelf),
     path("further/", shelf.further),
     path("shown/", shelf.shown),
+    path("backlog/", shelf.backlog),
     path("teach/", shelf.press),
     path("mark/", marks.mark),
     path("marks/", marks.current),

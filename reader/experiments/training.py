@@ -11,6 +11,7 @@ from django.db.models import F
 
 from explain import Listen, QListen, total
 from explain.scoring.variety import FRONT_PAGE
+from reader.articles.presence import present
 from reader.articles.query import EventLog
 from reader.kinds import CAUSES
 from reader.models import User
@@ -31,9 +32,7 @@ LESSONS = 200  # the latest; earlier shelves say little about the next ones
 def train_all() -> None:
     """Longest ago first, so that those whom one run does not reach head the next."""
     deadline = time.monotonic() + RUN_SECONDS
-    for user in User.objects.filter(is_active=True).order_by(
-        F("estimator__trained_at").asc(nulls_first=True)
-    ):
+    for user in present().order_by(F("estimator__trained_at").asc(nulls_first=True)):
         if time.monotonic() < deadline:
             train(user)
 

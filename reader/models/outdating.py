@@ -38,6 +38,12 @@ def revise(feed: int) -> int:
     return revision
 
 
+def revise_all(feeds: Collection[int]) -> None:
+    """The same for several feeds, which the caller has locked."""
+    _next_revisions(feeds)
+    outdate(Q(user__subscriptions__feed__in=feeds), urgent=False)
+
+
 def revise_for(user: int, feeds: Collection[int], articles: Collection[int] = ()) -> None:
     """The same for a change that only one reader sees. It stamps the `articles`, which are in the `feeds`."""
     _next_revisions(feeds)

@@ -6,9 +6,13 @@ They are made from the word that is asked for, so the search index holds no stem
 import re
 from functools import lru_cache
 
-from Stemmer import Stemmer
+from snowballstemmer import stemmer
 
 SHORTEST_STEM = 3  # or "iOS" would be the plural of "Io"
+STEMMERS = {
+    "en": "english", "da": "danish", "de": "german", "es": "spanish", "fr": "french", "it": "italian",
+    "nl": "dutch", "no": "norwegian", "pt": "portuguese", "ru": "russian", "sv": "swedish",
+}  # fmt: skip
 # Only inflections: a stemmer alone also takes "university" for "universe".
 ENDINGS = {
     "en": "s es ed ing ies ied",
@@ -43,7 +47,7 @@ def forms(word: str, language: str) -> frozenset[str]:
     """Of a word in lower case. Each is a start of it and an ending, with its stem. Some are no real words."""
     if language == "en" and word in _LISTED:
         return _LISTED[word]
-    stem = Stemmer(language, 0).stemWord  # one for each call, as it is not safe between threads
+    stem = stemmer(STEMMERS[language]).stemWord  # one for each call, as it is not safe between threads
     if len(root := stem(word)) < SHORTEST_STEM or not word.isalpha():
         return frozenset([word])
     endings = ["", *ENDINGS[language].split()]

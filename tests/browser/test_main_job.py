@@ -13,9 +13,12 @@ def test_sign_up_follow_save_see_why_press_less_and_undo(owner, site):
     at_first = titles(page)
     assert at_first == headlines("alder", 16)
 
+    on_screen = page.locator("article").evaluate_all(
+        "cards => cards.filter(card => card.getBoundingClientRect().top < innerHeight).length"
+    )
     card(page, SAVED).get_by_role("button", name="Save").click()
     expect(pressed(card(page, SAVED), "Save")).to_be_visible()
-    assert titles(page) == at_first  # nothing moves under the pointer
+    assert titles(page)[:on_screen] == at_first[:on_screen]  # only those below are ranked anew
     page.reload()
     learned = titles(page)
     assert learned[0] == KIN

@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.db.models import F
 
+from reader.articles.presence import present
 from reader.errors import Refusal
 from reader.ingest import due
 from reader.ingest.refresh import refresh
@@ -30,7 +31,7 @@ class Command(base.Command):
             self.note(f"{feed.address}: {error}")
         if outcome.offline:
             self.note("The network seems to be down. Feeds that gave no answer are due again in two minutes.")
-        for user in users.filter(shelf__explained_version__lt=F("shelf__version")):
+        for user in present().filter(pk__in=users, shelf__explained_version__lt=F("shelf__version")):
             from reader.ranking.shelf import bring_up_to_date  # which loads numpy
 
             bring_up_to_date(user)

@@ -14,6 +14,7 @@ from reader.models import User
 from reader.runtime import interrupt
 from reader.runtime.memory import share_one_heap
 from reader.runtime.server import create_server
+from reader.similarity.model import why_off
 from reader.sync.greader.calls import is_app
 from reader.web.request import LARGEST_UPLOAD
 from reader.web.views.account import welcome_path
@@ -47,6 +48,8 @@ class Command(base.Command):
         self.note(f"Whyshelf is at {address}/ and keeps its data in {settings.DATA_DIR}")
         if demo or not User.objects.exists():
             self.note(f"{'Open the demo' if demo else 'Create your account'} at {address}{welcome_path()}")
+        if off := why_off():
+            self.note(off)
         if not settings.REDIS_URL:
             from reader.runtime.worker import start_worker_and_beat
 

@@ -14,7 +14,7 @@ from reader.ranking.shelf import CurrentShelf
 from reader.ranking.snapshot import Snapshot
 from reader.ranking.subjects import choose, on_offer
 from reader.ranking.teaching import key_for
-from reader.similarity.model import chosen
+from reader.similarity.model import chosen, why_off
 from reader.similarity.vectors import current
 from reader.text.numbers import count
 from reader.web.notices import done, undoing
@@ -130,7 +130,7 @@ def insight_page(request: Request) -> HttpResponse:
 
 def model_progress(snapshot: Snapshot) -> str:
     if not (name := chosen()):
-        return "Finding similar articles is off, because WHYSHELF_SIMILARITY_MODEL is set to off."
+        return why_off()
     encoder = current()
     if encoder and encoder.error:
         return f"The similarity model is unavailable and will be tried again: {encoder.error}"

@@ -17,6 +17,7 @@ from reader.ranking.shelf import CurrentShelf
 from reader.ranking.subjects import is_new, on_offer
 from reader.ranking.teaching import teach
 from reader.runtime.worker import wake
+from reader.similarity.pending import progress
 from reader.tasks import explain_shelf
 from reader.web.kept import kept
 from reader.web.notices import done, in_place, notice, stays_on_screen, undoing
@@ -41,6 +42,7 @@ def shelf(request: Request) -> HttpResponse:
     context = {"current": current, "here": page._replace(shown=[]).path}
     if drawn:
         context |= {"feeds": feeds, "failing": failing_in(request.user, page.scope)}
+        context["backlog"] = progress(request.user)
         response = render(request, "shelf.html", context | drawn._asdict())
     else:
         response = render(request, "add_feed.html", context | {"starters": STARTERS, "first": True})
@@ -62,6 +64,11 @@ def further(request: Request) -> HttpResponse:
 def shown(request: Request) -> HttpResponse:
     note_shown(request.user, ids(request.POST, "ids")[:MOST_CARDS])
     return HttpResponse(status=204)
+
+
+@require_safe
+def backlog(request: Request) -> HttpResponse:
+    return render(request, "parts/backlog.html", {"backlog": progress(request.user)})
 
 
 def _draw(current: CurrentShelf, page: ShelfPage, unfetched: int) -> Drawn | None:
