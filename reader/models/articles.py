@@ -49,7 +49,7 @@ class ArticleQuerySet(models.QuerySet["Article"]):
 
 
 def visible_article(user: User, pk: int) -> "Article | None":
-    """With only its feed and addresses loaded."""
+    """With only its feed, its addresses and `stands_for` loaded."""
     sql, parameters = _visible_sql(user)
     found = Article.objects.raw(f"SELECT * FROM ({sql}) visible WHERE id = %s", [*parameters, pk])
     return next(iter(found), None) if 0 <= pk < 2**63 else None
@@ -58,7 +58,8 @@ def visible_article(user: User, pk: int) -> "Article | None":
 @lru_cache(256)
 def _visible_sql(user: User) -> tuple[str, tuple[Any, ...]]:
     """Every mark and every article's page asks, and building the query takes far longer than running it."""
-    return Article.objects.visible_to(user).only("feed", "link", "comments").query.sql_with_params()
+    articles = Article.objects.visible_to(user).only("feed", "link", "comments", "stands_for")
+    return articles.query.sql_with_params()
 
 
 def purged_for(user: User) -> Q:
