@@ -10,7 +10,7 @@ from django.utils import timezone
 from reader.errors import Refusal
 from reader.kinds import EVENTS, READ
 from reader.models import Article, Card, Event, StoryMember, TextRequest, User
-from reader.models.articles import purged_for
+from reader.models.articles import purged_for, visible_article
 from reader.models.outdating import changing
 
 BATCH = 20_000  # ids a query
@@ -180,7 +180,7 @@ def _alike(kind: str) -> list[str]:
 
 
 def _require(user: User, article_id: int) -> None:
-    if not Article.objects.visible_to(user).filter(pk=article_id).exists():
+    if not visible_article(user, article_id):
         raise Refusal(f"You have no article {article_id}.")
 
 

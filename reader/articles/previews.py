@@ -3,30 +3,27 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
+from typing import Any
 
-from django.db.models import OuterRef, Subquery
+from django.db import connection
 
 from reader.kinds import READ
-from reader.models import Article, Copy, Event, Subscription, User
+from reader.models import Event, User
 from reader.models.feeds import SAVED_ADDRESSES, feed_name
 
 BATCH = 5000  # below SQLite's limit on parameters
-_COLUMNS = (
-    "id",
-    "title",
-    "link",
-    "summary",
-    "image",
-    "author",
-    "minutes",
-    "duration",
-    "published",
-    "feed",
-    "purged",
-    "subject",
-)
-_OWN = ("title", "summary", "image", "minutes")  # these follow the version that the reader is shown
+# In SQL, as every list asks, and the ORM takes three times as long. A reader's copy has the version shown.
+_ARTICLES = """
+    SELECT a.id, coalesce(c.title, a.title), a.link,
+        coalesce(c.summary, CASE WHEN a.purged THEN '' ELSE a.summary END),
+        coalesce(c.image, CASE WHEN a.purged THEN '' ELSE a.image END),
+        a.author, coalesce(c.minutes, a.minutes), a.duration, a.published, a.feed_id,
+        a.purged AND c.id IS NULL, a.subject, s.title, f.title, f.url, a.features
+    FROM reader_article a JOIN reader_feed f ON f.id = a.feed_id
+    LEFT JOIN reader_copy c ON c.article_id = a.id AND c.user_id = %s
+    LEFT JOIN reader_subscription s ON s.feed_id = a.feed_id AND s.user_id = %s
+    WHERE a.id IN ({})"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,17 +64,10 @@ def _load(user: User, ids: Sequence[int]) -> Iterator[Preview]:
     events: dict[int, set[str]] = defaultdict(set)
     for article, kind in Event.objects.filter(user=user, article__in=ids).values_list("article", "kind"):
         events[article].update(READ if kind in READ else [kind])
-    own = Copy.objects.filter(user=user, article__in=ids).values("article", *_OWN)
-    copies = {copy["article"]: copy for copy in own}
-    name = Subquery(Subscription.objects.filter(user=user, feed=OuterRef("feed")).values("title"))
-    for row in Article.objects.filter(pk__in=ids).values(
-        *_COLUMNS, "feed__title", "feed__url", "features", name=name
-    ):
-        if row["purged"]:
-            row |= {"summary": "", "image": ""}
-        if copy := copies.get(row["id"]):
-            row |= copy | {"purged": False}
-        outlet = next((line[7:] for line in row["features"].split("\n") if line.startswith("outlet:")), "")
-        feed = feed_name(row["name"], row["feed__title"], row["feed__url"])
-        derived = feed, outlet, events[row["id"]], row["feed__url"] == SAVED_ADDRESSES
-        yield Preview(*(row[column] for column in _COLUMNS), *derived)  # type: ignore[call-arg]
+    with connection.cursor() as cursor:
+        cursor.execute(_ARTICLES.format(", ".join(["%s"] * len(ids))), [user.pk, user.pk, *ids])
+        rows = cursor.fetchall()
+    for pk, *shown, published, feed_id, purged, subject, own_title, title, url, features in rows:
+        outlet = next((line[7:] for line in features.split("\n") if line.startswith("outlet:")), "")
+        stored: Any = pk, *shown, published.replace(tzinfo=UTC), feed_id, bool(purged), subject
+        yield Preview(*stored, feed_name(own_title, title, url), outlet, events[pk], url == SAVED_ADDRESSES)  # type: ignore[call-arg]

@@ -81,7 +81,7 @@ def stop(experiment: Experiment) -> None:
 
 def note_sighting(user: User, article_id: int) -> None:
     """The reader opened “Why?”. Outside an experiment, nothing is kept."""
-    current, now = CurrentShelf(user), timezone.now()
+    current, now = CurrentShelf.including(user, [article_id]), timezone.now()
     # A shelf outlasts a midnight by up to 15 minutes, and its reasons are those of the day it was ranked.
     if unit := Unit.objects.at(current.snapshot.now).filter(user=user, experiment__ends__gt=now).first():
         card = standing(current.ranking, article_id).card

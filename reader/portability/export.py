@@ -137,6 +137,7 @@ def _articles(user: User, ids: list[int]) -> Iterator[PurgedArticle]:
         fetched, *refetched = (copy and copy.fetched) or [""]
         yield WholeArticle(
             **row | first._asdict(),
+            purged=pk not in listed,
             full_content=fetched,
             refetched=refetched,
             newer=[Text(*version) for version in newer],

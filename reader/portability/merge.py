@@ -96,7 +96,7 @@ class _Merge:
         placed = {record.feed_id: self.feeds[record.feed_id] for record in portion}
         feeds = Feed.objects.filter(pk__in={each.feed.pk for each in placed.values()})
         new = [record for record in portion if record.id not in placed[record.feed_id].here]
-        bodies = {record.id: _body(record) for record in new if isinstance(record, WholeArticle)}
+        bodies = {each.id: _body(each) for each in new if isinstance(each, WholeArticle) and not each.purged}
         with turn():
             locked = feeds.order_by("pk").select_for_update(no_key=True)
             revisions = dict(locked.values_list("pk", "revision"))
@@ -131,7 +131,7 @@ class _Merge:
         return set()
 
     def _article(self, record: PurgedArticle) -> dict[str, Any]:
-        feed, whole = self.feeds[record.feed_id].feed, isinstance(record, WholeArticle)
+        feed = self.feeds[record.feed_id].feed
         text = _versions(record)[-1] if isinstance(record, WholeArticle) else Version(record.title)
         return {name: getattr(record, name) for name in _COPIED} | {
             "feed_id": feed.pk,
@@ -143,7 +143,7 @@ class _Merge:
             "features": "\n".join(record.features),
             "subject": record.subject,
             "unlisted_at": None if record.listed else record.first_seen,
-            "purged": not whole,
+            "purged": not isinstance(record, WholeArticle) or record.purged,
         }
 
     def _add_events(self, portion: list[PurgedArticle], version: int) -> None:
@@ -183,7 +183,7 @@ class _Merge:
         wanted = {
             self.articles[each.id]: each
             for each in records
-            if each.id not in added or each.newer or each.full_content or each.refetched
+            if each.id not in added or each.purged or each.newer or each.full_content or each.refetched
         }
         listed = copies.listed_versions(wanted)
         own = {copy.article_id: copy for copy in self.user.copies.filter(article__in=wanted)}

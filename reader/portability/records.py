@@ -100,6 +100,7 @@ class WholeArticle(PurgedArticle, tag="article", kw_only=True):
     summary: str = ""
     image: str = ""
     content: str
+    purged: bool = False  # the text is only the reader's copy
     full_content: str = ""  # from its page
     refetched: list[str] = []  # other texts that its page gave afterwards
     enclosures: list[dict[str, str]] = []

@@ -22,7 +22,7 @@ from rig.installation import PASSWORD
 from tests.security.routes import SYNC, filled
 from tests.site import rss
 
-DERIVED = {"shelf", "explainer", "card", "profileweights", "pick", "arrival", "points", "estimator"}
+DERIVED = {"shelf", "explainer", "card", "profileweights", "pick", "arrival", "pack", "points", "estimator"}
 CSRF = "t" * 32
 
 

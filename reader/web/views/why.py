@@ -75,11 +75,7 @@ def compare(request: Request, pk: int) -> HttpResponse:
 
 
 def _shelf_with(request: Request, *articles: int) -> CurrentShelf:
-    """Search can find an article that a refresh has yet to bring to the shelf."""
-    ids, current = [visible(request, pk).pk for pk in set(articles)], CurrentShelf(request.user)
-    if current.snapshot.corpus.holds(ids).all():
-        return current
-    return CurrentShelf(request.user, wait_for_refresh=False)
+    return CurrentShelf.including(request.user, [visible(request, pk).pk for pk in set(articles)])
 
 
 def waterfall(values: Iterable[float]) -> list[tuple[float, float, float]]:
