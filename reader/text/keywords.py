@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
 from itertools import pairwise, zip_longest
 
-from reader.text.language import dictionary, function_words, language_of, stop_words, wordlist
+from reader.text.language import function_words, language_of, stop_words, wordlist
+from reader.text.lemmas import dictionary
 from reader.text.nouns import LONGEST, as_keyword
 from reader.text.plain import title_case
 from reader.text.words import words

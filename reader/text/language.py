@@ -1,8 +1,7 @@
 """Telling a text's language, which feeds often get wrong, and each language's word lists."""
 
 from collections import Counter
-from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import regex
@@ -50,14 +49,6 @@ def function_words(language: str) -> frozenset[str]:
 @cache
 def stop_words(language: str) -> frozenset[str]:
     return (function_words(language) | wordlist(language) | wordlist("any")) - wordlist("subjects")
-
-
-@lru_cache(maxsize=4)  # up to 20 MB each
-def dictionary(language: str) -> Mapping[str, str]:
-    """Word forms and their lemmas. Streamed, since a dict takes several times the memory."""
-    from simplemma.strategies.dictionaries import StreamDictionaryFactory
-
-    return StreamDictionaryFactory().get_dictionary(language)
 
 
 def language_of(declared: str | None, sample: str) -> str:

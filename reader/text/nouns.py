@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import regex
 
-from reader.text.language import dictionary, stop_words, wordlist
+from reader.text.language import stop_words, wordlist
+from reader.text.lemmas import dictionary
 from reader.text.plain import UNSPACED
 
 LONGEST = 40
