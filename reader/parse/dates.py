@@ -1,10 +1,10 @@
 """Dates as publishers write them. One that cannot be read for certain is no date: nothing is guessed."""
 
 import re
+import unicodedata
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from email.utils import parsedate_to_datetime
 from functools import cache, lru_cache
-from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 MONTHS = "january february march april may june july august september october november december"
@@ -149,31 +149,28 @@ def _month(words: list[str], language: str) -> int | None:
         if word in ENGLISH:
             return ENGLISH[word]
     for languages in ([language.partition("-")[0]], LANGUAGES.split()):
-        months = {_named_month(word, each) for word in words for each in languages} - {None}
+        months = {_month_names(each).get(_bare(word)) for word in words for each in languages} - {None}
         if len(months) == 1:
             return months.pop()
     return None
 
 
-@lru_cache(maxsize=10_000)
-def _named_month(word: str, language: str) -> int | None:
-    parser = _dateparser(language, "custom-formats")
-    found = parser and parser.get_date_data(f"15 {word} 2024", ["%d %B %Y"]).date_obj
-    return found.month if found else None
-
-
 @lru_cache(maxsize=100)
-def _dateparser(language: str, method: str) -> Any:
-    """None for an unknown language. It is only asked about one word, set in a date that is otherwise fixed:
-    given a whole date, dateparser guesses, and takes seconds to give up."""
-    from dateparser.date import DateDataParser
+def _month_names(language: str) -> dict[str, int]:
+    """dateparser's lists. Given a whole date it guesses, and takes seconds to give up."""
+    from dateparser.languages.loader import LocaleDataLoader
 
     try:
-        parser = DateDataParser(languages=[language], settings={"PARSERS": [method], "TIMEZONE": "UTC"})
-        parser.get_date_data("?")  # languages are checked at first use
-    except ValueError:
-        return None
-    return parser
+        names = LocaleDataLoader().get_locale(language).info
+    except ValueError:  # an unknown language
+        return {}
+    return {_bare(name): number for number, month in enumerate(MONTHS.split(), 1) for name in names[month]}
+
+
+def _bare(word: str) -> str:
+    """Without accents, which publishers often leave out."""
+    letters = unicodedata.normalize("NFKD", word.lower().rstrip("."))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def _zone(text: str, language: str) -> tzinfo | None:
@@ -199,7 +196,10 @@ def _rare_zone(name: str) -> tzinfo | None:
         return ZoneInfo(_places()[name]) if name in _places() else None
     if not re.fullmatch("[a-z]{2,5}", name) or name in ("lmt", "zzz"):  # these two name no one zone
         return None
-    noon = _dateparser("en", "absolute-time").get_date_data(f"2024-01-15 12:00 {name.upper()}").date_obj
+    from dateparser.date import DateDataParser
+
+    parser = DateDataParser(languages=["en"], settings={"PARSERS": ["absolute-time"], "TIMEZONE": "UTC"})
+    noon = parser.get_date_data(f"2024-01-15 12:00 {name.upper()}").date_obj
     return timezone(datetime(2024, 1, 15, 12, tzinfo=UTC) - noon) if noon and noon.tzinfo else None
 
 
