@@ -68,6 +68,10 @@ class Declined(Refusal):
         self.status, self.headers = status, headers
 
 
+class TooLarge(Refusal):
+    """The body is past the `max_bytes` that were asked for."""
+
+
 def fetch(
     url: str,
     networks: str,
@@ -141,7 +145,7 @@ def _read(answer: BaseHTTPResponse, max_bytes: int) -> bytes:
     while chunk := answer.read(1 << 18, decode_content=True):
         body.write(chunk)
         if body.tell() > max_bytes:
-            raise Refusal(f"The file is larger than the limit of {max_bytes / 1e6:g} MB.")
+            raise TooLarge(f"The file is larger than the limit of {max_bytes / 1e6:g} MB.")
     return body.getvalue()
 
 

@@ -60,15 +60,13 @@ def correct_for_clock() -> None:
 
 
 class Lease:
-    """Takes the feeds, whoever held them. Whatever is not released is due again when the lease runs out."""
+    """Whatever is taken and not released is due again when the lease runs out."""
 
-    def __init__(self, feeds: QuerySet[Feed]) -> None:
+    def __init__(self) -> None:
         self._token = secrets.randbits(63)
         self._held = Feed.objects.filter(lease=self._token, leased_until__isnull=False)
         self._released: dict[int, dict[str, Any]] = {}
-        self._saved_at = timezone.now()
-        self._hold(feeds, timezone.now() + LEASE)
-        self.feeds = list(self._held.order_by("next_fetch_at", "pk"))
+        self._saved_at = self._renewed_at = timezone.now()
 
     def __enter__(self) -> Self:
         return self
@@ -76,6 +74,11 @@ class Lease:
     def __exit__(self, *error: object) -> None:
         self.save()
         self._hold(self._held, None)  # whatever an interruption has left
+
+    def take(self, feeds: QuerySet[Feed], ids: list[int]) -> list[Feed]:
+        """Those of the `ids` that are still among the `feeds`, whoever held them."""
+        self._hold(feeds.filter(pk__in=ids), timezone.now() + LEASE)
+        return list(self._held.filter(pk__in=ids).order_by("next_fetch_at", "pk"))
 
     def release(self, feed: Feed, columns: dict[str, Any]) -> None:
         """Give the feed back, with new values for its columns. These are written in batches."""
@@ -86,7 +89,8 @@ class Lease:
         now = timezone.now()
         if self._released and abs(now - self._saved_at) > BATCH:
             self.save()
-        if abs(now - self._held_at) > LEASE / 3:
+        if abs(now - self._renewed_at) > LEASE / 3:
+            self._renewed_at = now
             self._hold(self._held, now + LEASE)
 
     @transaction.atomic
@@ -98,6 +102,5 @@ class Lease:
 
     @transaction.atomic
     def _hold(self, feeds: QuerySet[Feed], until: datetime | None) -> None:
-        self._held_at = timezone.now()
         locked = feeds.order_by("pk").select_for_update(of=["self"], no_key=True).values("pk")
         Feed.objects.filter(pk__in=locked).update(lease=self._token, leased_until=until)

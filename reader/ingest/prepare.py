@@ -41,6 +41,10 @@ class Prepared(NamedTuple):
     unlisted: list[int]  # in the last file and not in this one
     relisted: list[int]
 
+    @property
+    def changes_articles(self) -> bool:
+        return bool(self.new or self.edited or self.unlisted or self.relisted)
+
 
 def prepare(
     body: bytes, content_type: str, url: str, language: str, stored: list[Stored], now: datetime

@@ -2,24 +2,24 @@
 
 import logging
 import math
+import os
 import time
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
-from urllib.parse import urlsplit
 
 from django.db import OperationalError
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from reader.errors import Refusal
-from reader.fetch.client import Response
+from reader.fetch.client import Response, TooLarge
 from reader.fetch.guard import NoAnswer
 from reader.ingest import due, network, visit
+from reader.ingest.backlog import Backlog
 from reader.ingest.children import Children
 from reader.ingest.prepare import Prepared, prepare
 from reader.ingest.store import Overtaken, known, store
@@ -27,10 +27,13 @@ from reader.ingest.stories import group_stories
 from reader.models import Feed
 from reader.parse.entries import hash64
 from reader.runtime import interrupt
-from reader.subscriptions.moves import follow_move, is_empty
 
 AT_ONCE = 16  # feeds between request and storage, which bounds memory
-PER_HOST = 2
+STUCK_SECONDS = 1  # once half of those have been downloading for this long, others may overtake them
+OVERTAKING = 64  # at a time
+FILES_EACH = 16  # of the process's limit on open files: a request has two, and a worker has three refreshes
+OVERTAKING_BYTES = 2_000_000  # a longer file waits for one of the AT_ONCE places
+HURRIED_SECONDS = 2  # for a first try while overtaking; a slower feed is asked again after the others
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +55,7 @@ def refresh(
 ) -> Outcome:
     """Refresh the feeds that are due or, whatever their schedule and lease, those given.
 
-    Once `seconds` have passed, a feed that finishes makes way for no other.
+    Once `seconds` have passed, no further feed is started.
     """
     due.correct_for_clock()
     feeds = due.wanted(due.due() if feeds is None else feeds)
@@ -60,14 +63,14 @@ def refresh(
     if feeds.exists():
         with (
             interrupt.postponed(),
-            due.Lease(feeds) as lease,
+            due.Lease() as lease,
             Children() as children,
-            closing(_Run(lease, children, outcome)) as run,
+            closing(_Run(Backlog(feeds, lease), lease, children, outcome)) as run,
         ):
             run.fetch_all(time.monotonic() + seconds, progress)
             run.reconsider_refused()
             run.release_unanswered()
-        outcome.left = len(lease.feeds) - outcome.checked
+        outcome.left = run.backlog.size - outcome.checked
     group_stories()
     return outcome
 
@@ -78,14 +81,19 @@ class _Job:
 
     feed: Feed
     now: datetime  # when its present step began
+    overtaking: bool
+    hurried: bool
+    began: float = field(default_factory=time.monotonic)
     response: Response | None = None  # once it is downloaded
+    digest: int = 0  # of the response
     was_empty: bool = False
 
 
 class _Run:
-    def __init__(self, lease: due.Lease, children: Children, outcome: Outcome) -> None:
-        self.lease, self.children, self.outcome = lease, children, outcome
-        self.threads = ThreadPoolExecutor(AT_ONCE, "fetch")
+    def __init__(self, backlog: Backlog, lease: due.Lease, children: Children, outcome: Outcome) -> None:
+        self.backlog, self.lease, self.children, self.outcome = backlog, lease, children, outcome
+        self.most_overtaking = min(OVERTAKING, os.sysconf("SC_OPEN_MAX") // FILES_EACH)
+        self.threads = ThreadPoolExecutor(AT_ONCE + OVERTAKING, "fetch")
         self.busy: dict[Future[Any], _Job] = {}  # by the step that each waits for
         self.unanswered: list[tuple[Feed, str]] = []
         self.refused: list[tuple[Feed, str]] = []  # without being told when to come back
@@ -94,23 +102,17 @@ class _Run:
         self.threads.shutdown(wait=False)
 
     def fetch_all(self, deadline: float, progress: Callable[[int, int], None] | None) -> None:
-        waiting: dict[str | None, deque[Feed]] = {}
-        for feed in self.lease.feeds:
-            waiting.setdefault(_host(feed), deque()).append(feed)
-        turns = deque([*waiting] * PER_HOST)  # a host gets its turn back when its feed is finished
-        while turns or self.busy:
-            while turns and len(self.busy) < AT_ONCE:
-                if feeds := waiting[turns.popleft()]:
-                    self._download(feeds.popleft())
+        self._start_more()
+        while self.busy:
             interrupt.check()
             self.lease.keep()
-            if finished := self._advance_one():
-                turns.append(_host(finished))
-                if time.monotonic() > deadline:
-                    turns.clear()
+            if self._advance_one():
                 self.outcome.checked += 1
                 if progress:
-                    progress(self.outcome.checked, len(self.lease.feeds))
+                    progress(self.outcome.checked, self.backlog.size)
+            if time.monotonic() <= deadline:
+                self._start_more()
+        self.backlog.leave()
 
     def reconsider_refused(self) -> None:
         """An error that most publishers give probably comes from a proxy or a sign-in page, not from them."""
@@ -139,14 +141,39 @@ class _Run:
             self.lease.keep()
         return not trial.result()
 
-    def _advance_one(self) -> Feed | None:
-        """Wait up to a second for a step to end, and act on it. Returns the feed if that finished it."""
+    def _start_more(self) -> None:
+        while True:
+            usual = [job for job in self.busy.values() if not job.overtaking]
+            overtaking = len(usual) == AT_ONCE
+            if overtaking and not self._may_overtake(usual):
+                return
+            if not (turn := self.backlog.next(large=not overtaking)):
+                return
+            feed, promising = turn
+            self._download(_Job(feed, timezone.now(), overtaking, hurried=overtaking and promising))
+
+    def _may_overtake(self, usual: list[_Job]) -> bool:
+        long_ago = time.monotonic() - STUCK_SECONDS
+        stuck = sum(job.response is None and job.began < long_ago for job in usual)
+        downloaded = sum(job.response is not None for job in self.busy.values())
+        return 2 * stuck >= AT_ONCE > downloaded and len(self.busy) < AT_ONCE + self.most_overtaking
+
+    def _advance_one(self) -> bool:
+        """Wait up to a second for a step to end, and act on it. Returns whether that finished a feed."""
         done, _ = wait(self.busy, timeout=1, return_when=FIRST_COMPLETED)
         if not done:
-            return None
-        step = next(step for step in self.busy if step in done)  # the oldest
+            return False
+        # The oldest, but downloads first, so that the children have work while this thread stores.
+        ended = (step for step in self.busy if step in done)
+        step = min(ended, key=lambda step: self.busy[step].response is not None)
         job = self.busy.pop(step)
-        feed = job.feed
+        feed, url, error = job.feed, job.feed.url, step.exception()
+        if job.hurried and isinstance(error, NoAnswer):
+            self.backlog.put_back_slow(feed)
+            return False
+        if job.overtaking and isinstance(error, TooLarge):
+            self.backlog.put_back_large(feed)
+            return False
         try:
             if job.response is None:
                 self._downloaded(job, step.result())
@@ -163,16 +190,24 @@ class _Run:
         except Exception:
             log.exception("Feed %s could not be refreshed", feed.pk)
             self._fail(feed, Refusal("Whyshelf could not store this feed; the log has the details."))
-        return None if job in self.busy.values() else feed
+        if job in self.busy.values():
+            return False
+        self.backlog.end_turn(url, answered=not isinstance(error, NoAnswer))
+        return True
 
-    def _download(self, feed: Feed) -> None:
-        job = _Job(feed, timezone.now())
-        self.busy[self.threads.submit(visit.download, feed, job.now)] = job
+    def _download(self, job: _Job) -> None:
+        size = {"max_bytes": OVERTAKING_BYTES} if job.overtaking else {}
+        patience = {"seconds": HURRIED_SECONDS} if job.hurried else {}
+        self.busy[self.threads.submit(visit.download, job.feed, job.now, **size, **patience)] = job
 
     def _downloaded(self, job: _Job, response: Response) -> None:
         feed, job.response = job.feed, response
-        job.was_empty = response.home != feed.url and is_empty(feed)
-        if response.status == 304 or hash64(response.body) == feed.digest:
+        if response.home != feed.url:
+            from reader.subscriptions.moves import is_empty  # which loads numpy and lxml
+
+            job.was_empty = is_empty(feed)
+        job.digest = hash64(response.body)
+        if response.status == 304 or job.digest == feed.digest:
             self.lease.release(feed, visit.success(feed, response, timezone.now()))
             _follow_any_move(job, response)
         else:
@@ -185,13 +220,17 @@ class _Run:
 
     def _parsed(self, job: _Job, response: Response, prepared: Prepared) -> None:
         feed, now = job.feed, job.now
+        idle = prepared.feed["title"] == feed.title and not prepared.changes_articles
         vars(feed).update(prepared.feed)
-        columns = visit.success(feed, response, now) | {"digest": hash64(response.body), "leased_until": None}
+        columns = visit.success(feed, response, now) | {"digest": job.digest}
         try:
-            self.outcome.new += store(feed, prepared, now, **columns)
+            if idle:  # which needs no transaction of its own
+                self.lease.release(feed, prepared.feed | columns)
+            else:
+                self.outcome.new += store(feed, prepared, now, leased_until=None, **columns)
         except Overtaken:
             feed.refresh_from_db(
-                fields=["revision", "language"], from_queryset=Feed.objects.filter(url=feed.url)
+                fields=["revision", "language", "title"], from_queryset=Feed.objects.filter(url=feed.url)
             )
             self._parse(job, response)
         else:
@@ -207,8 +246,6 @@ class _Run:
 
 def _follow_any_move(job: _Job, response: Response) -> None:
     if response.home != job.feed.url:
+        from reader.subscriptions.moves import follow_move
+
         follow_move(job.feed, response.home, job.was_empty)
-
-
-def _host(feed: Feed) -> str | None:
-    return urlsplit(feed.url).hostname

@@ -1,13 +1,12 @@
 """Writes a feed's articles."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
-from django.db.models import Q
+from django.db import connection
 from django.utils import timezone
 
-from reader.articles import copies
-from reader.ingest.prepare import COMPARED, Prepared, Rows, Stored, prepare
+from reader.ingest.prepare import Prepared, Rows, Stored, prepare
 from reader.models import Article, Body, Feed, Subscription, TextRequest, writing
 from reader.models.outdating import revise
 from reader.models.writing import portions, turn
@@ -20,10 +19,21 @@ class Overtaken(Exception):
 
 
 def known(feed: Feed) -> list[Stored]:
-    """What `prepare` compares a file with. Read `feed.revision` first."""
-    articles = Article.objects.filter(feed=feed).order_by("pk").annotate(listed=Q(unlisted_at=None))
-    rows = articles.values_list("id", "purged", "listed", "owner", "stands_for", *COMPARED)
-    return [Stored(row[0], row[5:], *row[1:5]) for row in rows]
+    """What `prepare` compares a file with. Read `feed.revision` first.
+
+    Through the ORM, this would cost more than parsing a file that has nothing new.
+    """
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT id, guid, link, title, published, digest, fingerprint,"
+            " purged, unlisted_at IS NULL, owner_id, stands_for"
+            " FROM reader_article WHERE feed_id = %s ORDER BY id",
+            [feed.pk],
+        )
+        return [
+            Stored(pk, (guid, link, title, published.replace(tzinfo=UTC), digest, fingerprint), *state)
+            for pk, guid, link, title, published, digest, fingerprint, *state in cursor.fetchall()
+        ]
 
 
 def store(feed: Feed, prepared: Prepared, now: datetime, **columns: Any) -> int:
@@ -90,16 +100,18 @@ def _insert(feed: Feed, new: list[Rows], now: datetime) -> list[int]:
 
 def _edit(feed: Feed, edited: dict[int, Rows]) -> None:
     if edited:
-        copies.copy_before_change({pk: _version(rows) for pk, rows in edited.items()})
+        _copy_before_change(edited)
     for pk, rows in edited.items():
         if not writing.update(Body, rows.body, article_id=pk):  # purged, and now listed again
             writing.insert(Body, [rows.body | {"article_id": pk}])
         writing.update(Article, rows.article | {"revision": feed.revision, "purged": False}, id=pk)
 
 
-def _version(rows: Rows) -> copies.Version:
-    columns = rows.article | rows.body
-    return copies.Version(*(columns[name] for name in copies.Version._fields))
+def _copy_before_change(edited: dict[int, Rows]) -> None:
+    from reader.articles.copies import Version, copy_before_change  # which loads the parsers
+
+    columns = {pk: rows.article | rows.body for pk, rows in edited.items()}
+    copy_before_change({pk: Version(*(row[name] for name in Version._fields)) for pk, row in columns.items()})
 
 
 def _request_full_texts(feed: Feed, added: dict[int, Rows]) -> None:

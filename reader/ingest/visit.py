@@ -24,8 +24,8 @@ def find_feeds(address: str) -> list[Choice]:
         )
 
 
-def download(feed: Feed, now: datetime) -> Response:
-    return fetch(feed.url, settings.FETCH_NETWORKS, headers=validators(feed, now))
+def download(feed: Feed, now: datetime, **limits: Any) -> Response:
+    return fetch(feed.url, settings.FETCH_NETWORKS, headers=validators(feed, now), **limits)
 
 
 def validators(feed: Feed, now: datetime) -> dict[str, str]:

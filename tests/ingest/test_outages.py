@@ -224,7 +224,7 @@ def test_fetching_goes_on_after_the_clock_is_set_back(user, client, site, still_
         refresh()
     if left == "leased":
         Feed.objects.update(next_fetch_at=timezone.now() - timedelta(days=days))
-        due.Lease(due.due())
+        due.Lease().take(due.due(), [feed.pk])
     still_clock(days=-days)
     site.publish("/f", rss({"title": "Comets"}))
     assert client.get("/health/").json()["feeds"] == "clock set back"

@@ -113,12 +113,12 @@ def test_a_host_gets_two_requests_at_a_time(user, site):
 
 
 def test_a_lease_holds_off_other_refreshes_until_it_runs_out_or_is_overruled(user, site):
-    subscribe(user, site.base + "/f")
-    due.Lease(due.due())
+    feed = subscribe(user, site.base + "/f").feed
+    due.Lease().take(due.due(), [feed.pk])
     assert refresh().checked == 0
     Feed.objects.update(leased_until=timezone.now())
     assert refresh().checked == 1
-    due.Lease(Feed.objects.all())
+    due.Lease().take(Feed.objects.all(), [feed.pk])
     assert refresh_all().checked == 1
 
 
