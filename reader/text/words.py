@@ -25,13 +25,14 @@ KATAKANA = regex.compile("[ァ-ヺー]+")
 HAN = regex.compile(r"\p{Han}")
 SUFFIXES = frozenset("家者院化器机機车車站省館馆党庁")
 LONGEST_NAME = 3  # characters
+OPENING, CLOSING = '("“«', '.,:;!?)"”»'  # most words have at most these around them
 INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff"))
 
 
 def words(chunk: str, language: str) -> list[str]:
     """The words in a stretch of text without spaces. Addresses and code have none."""
-    if chunk.isascii() and chunk.isalpha():
-        return [chunk]
+    if (bare := chunk.lstrip(OPENING).rstrip(CLOSING)).isascii() and bare.isalpha():
+        return [bare]
     chunk = unicodedata.normalize("NFKC", chunk.replace("™", "")).translate(INVISIBLE)
     if UNSPACED.search(chunk):
         latin = [word for part in UNSPACED.sub(" ", chunk).split() for word in words(part, language)]
