@@ -7,6 +7,7 @@ import threading
 import time
 from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import quote
 
 SEARCH_WORD = "zeppelin"  # in one article of fifty
@@ -57,8 +58,24 @@ class FeedServer:
         )
 
 
+class Captured:
+    """Real feed files in place of a newsroom. Each later edition changes every file and adds no article."""
+
+    articles, search_word = None, "time"
+
+    def __init__(self, server: FeedServer, folder: Path) -> None:
+        self._server, self._files, self._tail = server, sorted(folder.iterdir()), b""
+
+    def publish(self, per_feed: int, over_hours: float) -> None:
+        for path in self._files:
+            self._server.publish(path.name, path.read_bytes() + self._tail)
+        self._tail += b"\n"
+
+
 class Newsroom:
     """`feeds` feeds, each of which lists its newest `window` articles."""
+
+    search_word = SEARCH_WORD
 
     def __init__(self, server: FeedServer, feeds: int, window: int, seed: int) -> None:
         self._server, self._window, self._random = server, window, random.Random(seed)
