@@ -7,7 +7,7 @@ from django.db import connection
 from django.utils import timezone
 
 from reader.ingest.prepare import Prepared, Rows, Stored, prepare
-from reader.models import Article, Body, Feed, Subscription, TextRequest, writing
+from reader.models import Article, Body, Feed, TextRequest, writing
 from reader.models.outdating import revise
 from reader.models.writing import portions, turn
 
@@ -115,12 +115,17 @@ def _copy_before_change(edited: dict[int, Rows]) -> None:
 
 
 def _request_full_texts(feed: Feed, added: dict[int, Rows]) -> None:
-    wanting = Subscription.objects.filter(feed=feed.pk, full_text=True, paused=False)
+    with connection.cursor() as cursor:  # asked for every changed feed, and seldom true
+        cursor.execute(
+            "SELECT user_id FROM reader_subscription WHERE feed_id = %s AND full_text AND NOT paused",
+            [feed.pk],
+        )
+        wanting = [user for (user,) in cursor.fetchall()]
     writing.insert(
         TextRequest,
         [
             {"user_id": user, "article_id": pk}
-            for user in wanting.values_list("user", flat=True)
+            for user in wanting
             for pk, rows in added.items()
             if rows.article["link"]
         ],

@@ -29,6 +29,7 @@ SCRIPTS = {
 KNOWN = {language for languages in SCRIPTS.values() for language in languages}
 ALIASES = {"nb": "no", "nn": "no", "ua": "uk", "jp": "ja", "cn": "zh"}
 RUN = regex.compile("|".join(rf"(?P<{script}>\p{{{script}}}+)" for script in SCRIPTS))
+BEYOND_LATIN = regex.compile(r"[^\x00-\u036f\u1e00-\u1eff\u2000-\u20cf]")  # and its punctuation
 KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 
 
@@ -58,7 +59,7 @@ def language_of(declared: str | None, sample: str) -> str:
     sample = sample[:SAMPLE_LENGTH].strip().lower()
     if not sample:
         return code or "en"
-    script = "Latin" if sample.isascii() else _script(sample)
+    script = _script(sample) if not sample.isascii() and BEYOND_LATIN.search(sample) else "Latin"
     if script == "Han":
         return "ja" if code == "ja" or len(KANA.findall(sample)) * 10 > len(sample) else "zh"
     if script == "Cyrillic" and code in ("", "en", "ru") and _count("іїєґ", sample) > _count("ыэъё", sample):

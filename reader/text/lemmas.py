@@ -1,7 +1,7 @@
 """simplemma's dictionaries, kept on disk once they have been opened.
 
 simplemma unpacks and indexes a dictionary in every process, which takes up to two seconds a language.
-Reading the result back takes a few hundredths.
+Reading the result back takes a few hundredths. `python -m reader.text.lemmas` opens them all in advance.
 """
 
 import pickle
@@ -37,3 +37,10 @@ def _keep(lemmas: Mapping[str, str], path: Path) -> None:
         with draft.open("wb") as file:
             pickle.dump(lemmas, file)
         draft.replace(path)
+
+
+if __name__ == "__main__":
+    from reader.text.nouns import CONJUGATIONS
+
+    for code in "en", *CONJUGATIONS:
+        dictionary(code)
