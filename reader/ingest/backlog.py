@@ -5,6 +5,7 @@ together, so that more workers do not mean more requests to one host.
 """
 
 from collections import defaultdict, deque
+from itertools import chain
 from urllib.parse import urlsplit
 
 from django.db.models import QuerySet
@@ -32,8 +33,9 @@ class Backlog:
         self._waiting: dict[Host, deque[Feed]] = {}
         self._turns: deque[Host] = deque()
         self._late_turns: deque[Host] = deque()  # of hosts that last gave no answer
-        self._large: deque[Feed] = deque()  # each still has its host's turn
-        self._tried: set[int] = set()
+        # Feeds that must be asked again. Each keeps its host's turn meanwhile.
+        self._slow: deque[Feed] = deque()
+        self._large: deque[Feed] = deque()
         self.size = len(rows)  # less those that other workers turn out to have taken
 
     def next(self, *, large: bool) -> tuple[Feed, bool] | None:
@@ -44,7 +46,9 @@ class Backlog:
             if not self._turns:
                 self._lease_more()
             elif feeds := self._waiting[self._turns.popleft()]:
-                return feeds[0], feeds.popleft().pk not in self._tried
+                return feeds.popleft(), True
+        if self._slow:
+            return self._slow.popleft(), False
         while self._late_turns:
             if feeds := self._waiting[self._late_turns.popleft()]:
                 return feeds.popleft(), False
@@ -54,19 +58,16 @@ class Backlog:
         (self._turns if answered else self._late_turns).append(_host(url))
 
     def put_back_slow(self, feed: Feed) -> None:
-        self._tried.add(feed.pk)
-        self._waiting[_host(feed.url)].append(feed)
-        self.end_turn(feed.url, answered=False)
+        self._slow.append(feed)
 
     def put_back_large(self, feed: Feed) -> None:
         self._large.append(feed)
 
     def leave(self) -> None:
         """Put the slow hosts that are left behind the others, or the next refresh would start with them."""
-        now = timezone.now()
-        for host in set(self._late_turns):
-            for feed in self._waiting[host]:
-                self._lease.release(feed, {"next_fetch_at": now})
+        hosts, now = {*self._late_turns, *(_host(feed.url) for feed in self._slow)}, timezone.now()
+        for feed in chain(self._slow, *(self._waiting[host] for host in hosts)):
+            self._lease.release(feed, {"next_fetch_at": now})
 
     def _lease_more(self) -> None:
         ids: list[int] = []

@@ -26,7 +26,7 @@ def hosts(settings):
 @pytest.fixture
 def over(monkeypatch):
     """Set when the hosts stop hanging. A refresh has two usual places, and two for overtaking."""
-    for name, value in {"AT_ONCE": 2, "OVERTAKING": 2, "STUCK_SECONDS": 0, "HURRIED_SECONDS": 0.3}.items():
+    for name, value in {"AT_ONCE": 2, "OVERTAKING": 2, "STUCK_SECONDS": 0, "HURRIED_SECONDS": 0.5}.items():
         monkeypatch.setattr(refreshing, name, value)
     monkeypatch.setattr(backlog, "LATEST", 1000)
     yield (event := threading.Event())
@@ -91,6 +91,13 @@ def test_a_second_worker_takes_other_hosts_and_no_feed_is_asked_for_twice(user, 
     assert (first.checked, first.left, second[0].checked) == (6, 0, 24)
     assert set(Counter(Feed.objects.values_list("lease", flat=True)).values()) == {6, 24}
     assert [len(host.requests) for host in hosts] == [3] * 10
+
+
+def test_a_slow_feed_is_asked_again_only_after_the_untried_ones(user, hosts):
+    slow, other = (subscribe(user, host.base + "/f").feed for host in hosts[:2])
+    waiting = backlog.Backlog(due.due(), due.Lease())
+    waiting.put_back_slow(waiting.next(large=True)[0])
+    assert [waiting.next(large=True) for _ in range(3)] == [(other, True), (slow, False), None]
 
 
 def test_a_refresh_out_of_time_leaves_slow_hosts_behind_the_others(user, hosts):
