@@ -1,8 +1,7 @@
 """Telling a text's language, which feeds often get wrong, and each language's word lists."""
 
 from collections import Counter
-from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import regex
@@ -30,6 +29,7 @@ SCRIPTS = {
 KNOWN = {language for languages in SCRIPTS.values() for language in languages}
 ALIASES = {"nb": "no", "nn": "no", "ua": "uk", "jp": "ja", "cn": "zh"}
 RUN = regex.compile("|".join(rf"(?P<{script}>\p{{{script}}}+)" for script in SCRIPTS))
+BEYOND_LATIN = regex.compile(r"[^\x00-\u036f\u1e00-\u1eff\u2000-\u20cf]")  # and its punctuation
 KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 
 
@@ -52,14 +52,6 @@ def stop_words(language: str) -> frozenset[str]:
     return (function_words(language) | wordlist(language) | wordlist("any")) - wordlist("subjects")
 
 
-@lru_cache(maxsize=4)  # up to 20 MB each
-def dictionary(language: str) -> Mapping[str, str]:
-    """Word forms and their lemmas. Streamed, since a dict takes several times the memory."""
-    from simplemma.strategies.dictionaries import StreamDictionaryFactory
-
-    return StreamDictionaryFactory().get_dictionary(language)
-
-
 def language_of(declared: str | None, sample: str) -> str:
     """A two-letter code: the declared one, unless the sample plainly says otherwise."""
     code = (declared or "").strip().lower().replace("_", "-").partition("-")[0]
@@ -67,7 +59,7 @@ def language_of(declared: str | None, sample: str) -> str:
     sample = sample[:SAMPLE_LENGTH].strip().lower()
     if not sample:
         return code or "en"
-    script = "Latin" if sample.isascii() else _script(sample)
+    script = _script(sample) if not sample.isascii() and BEYOND_LATIN.search(sample) else "Latin"
     if script == "Han":
         return "ja" if code == "ja" or len(KANA.findall(sample)) * 10 > len(sample) else "zh"
     if script == "Cyrillic" and code in ("", "en", "ru") and _count("іїєґ", sample) > _count("ыэъё", sample):
