@@ -35,6 +35,8 @@ $(VENV)/installed: pyproject.toml requirements.txt
 	  grep ^$$name== requirements.txt | $(BIN)/pip install --quiet --no-deps -r /dev/stdin \
 	  || echo "Going on without $$name. To try again, delete $@."; \
 	done
+	$(BIN)/python -m compileall -q reader lib
+	$(BIN)/python -m reader.text.lemmas
 	touch $@
 
 $(VENV)/installed-dev: $(VENV)/installed tests/requirements.txt

@@ -6,6 +6,7 @@ RUN pip install --no-cache-dir --no-deps /src \
     && useradd --create-home whyshelf \
     && install -d -o whyshelf -m 700 /data
 USER whyshelf
+RUN python -m reader.text.lemmas
 WORKDIR /data
 ENV WHYSHELF_DATA_DIR=/data HF_HOME=/data/models
 CMD ["whyshelf", "serve", "--host", "0.0.0.0"]

@@ -31,7 +31,7 @@ LONERS = (
 )
 RESPELLINGS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"}
 
-_FOREIGN = re.compile(r"[^\x00-\x7f]+")
+_FOREIGN = re.compile(r"[^\x00-\x7f]++(?: [^\x00-\x7f]++)*+")  # several words, as each match costs a call
 _RESPELL = str.maketrans(RESPELLINGS)
 _SPACE = bytes(32 if byte < 128 and re.match(f"[{SEPARATORS}\0]", chr(byte)) else byte for byte in range(256))
 

@@ -4,7 +4,8 @@ import threading
 import time
 from contextlib import suppress
 
-from reader.ingest.refresh import PER_HOST, refresh
+from reader.ingest.backlog import PER_HOST
+from reader.ingest.refresh import refresh
 from reader.models import Article, Feed, TextRequest
 from reader.subscriptions.following import subscribe
 from rig.installation import eventually
