@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import regex
+from django.db.migrations.recorder import MigrationRecorder
 
 from explain.scoring.features import SLOTS, Vocabulary, looked_up
 from reader.articles.corpus import ROW, Corpus, Extent, Question
@@ -30,11 +31,17 @@ class Packer:
     """Knows what was in the pack that this process last read or wrote for one reader."""
 
     def __init__(self) -> None:
+        self._format = FORMAT
         self._note(0, set(), set(), EventLog())
 
     def unpack(self, user: User) -> tuple[Corpus, EventLog]:
         """Both are empty if there is no pack."""
-        if not (stored := Pack.objects.filter(user=user, format=FORMAT).values_list("arrays").first()):
+        # A migration may rewrite articles, and a database that a dump was loaded into gives out the ids of
+        # deleted rows again. This is read once, as what is loaded now is packed later.
+        migrated = MigrationRecorder.Migration.objects.latest("pk").applied
+        self._format = f"{FORMAT} {migrated}"
+        if not (stored := Pack.objects.filter(user=user, format=self._format).values_list("arrays").first()):
+            self._passed_over = Pack.objects.filter(user=user).exists()
             return Corpus(user), EventLog()
         corpus, log = _unpacked(user, stored[0])
         self._note(corpus.generation, corpus.extents.keys(), set(corpus.answers), log)
@@ -48,9 +55,10 @@ class Packer:
             loaded + abs(len(log.rows) - self._events) < ROWS
             and len(questions - self._questions) < QUESTIONS
             and self._feeds <= corpus.extents.keys()
+            and not self._passed_over  # nothing tells which feeds that one has
         ):
             return
-        pack = Pack(user=holdings.user, format=FORMAT, arrays=_packed(corpus, log))
+        pack = Pack(user=holdings.user, format=self._format, arrays=_packed(corpus, log))
 
         def write() -> None:
             # The lock makes two processes take turns, and the account may have been deleted.
@@ -62,7 +70,7 @@ class Packer:
 
     def _note(self, generation: int, feeds: Set[int], questions: Set[Question], log: EventLog) -> None:
         self._generation, self._feeds, self._questions = generation, feeds, questions
-        self._events = len(log.rows)
+        self._events, self._passed_over = len(log.rows), False
 
 
 def _packed(corpus: Corpus, log: EventLog) -> bytes:

@@ -222,14 +222,24 @@ class Holdings:
 def load(user: User, now: datetime, corpus: Corpus, log: EventLog) -> Holdings:
     """Only the articles and events that have changed since `corpus` and `log` are read."""
     feeds, extents = followed_by(user)
-    before = corpus.ids
-    if corpus.extents.keys() - extents.keys():  # a change of address moves events to other articles
-        log, before = EventLog(), before[:0]
-    log = log.updated(user)
+    before, log = corpus.ids, log.updated(user)
+    if _may_have_moved(corpus, log, extents):
+        log, before = EventLog().updated(user), before[:0]
     corpus = corpus.updated(extents, log.kept)
     if corpus.ids is not before:
         log = log.following(corpus, before)
     return Holdings(user, corpus, log, feeds, list(user.mutes.exclude(until__lte=now).order_by("pk")))
+
+
+def _may_have_moved(corpus: Corpus, log: EventLog, extents: dict[int, Extent]) -> bool:
+    """A change of address moves events to other articles, and leaves no row to say where they were."""
+    for feed, was in corpus.extents.items():
+        if feed not in extents or extents[feed].subscription != was.subscription:
+            return True
+    # A feed that was not followed then is here only by events that keep articles. Those now count twice.
+    if corpus.feeds <= corpus.extents.keys() or corpus.holds(log.kept).all():
+        return False
+    return len(log.kept) != Event.ever.filter(user=corpus.user, kind__in=KEEPING_ARTICLE).count()
 
 
 def followed_by(user: User) -> tuple[dict[int, Followed], dict[int, Extent]]:

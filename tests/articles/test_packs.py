@@ -3,6 +3,8 @@
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from reader.articles import events, packs
@@ -67,6 +69,11 @@ def readdress(user, feed):
     change_address(user.subscriptions.get(feed=feed), "https://elsewhere.example/rss")
 
 
+def readdress_and_return(user, feed):
+    readdress(user, feed)
+    subscribe(user, feed.url)
+
+
 CHANGES = {
     "nothing": lambda user, feed: None,
     "marks": lambda user, feed: events.take_back(user, article(SKIPPED), "read"),
@@ -76,6 +83,7 @@ CHANGES = {
     "a purge": replace_and_purge,
     "a feed left and followed again": leave_and_return,
     "a new address": readdress,
+    "a new address, and the old one followed again": readdress_and_return,
 }
 
 
@@ -85,6 +93,32 @@ def test_a_pack_gives_the_same_shelf_whatever_has_happened_since(user, packed, c
     from_the_pack = after_a_start(user)
     Pack.objects.all().delete()
     assert from_the_pack == after_a_start(user)
+
+
+def test_marks_move_with_a_feed_that_was_left_when_the_pack_was_made(user, packed):
+    subscribe(User.objects.create_user("bob"), packed.url)
+    unsubscribe(user.subscriptions.get(feed=packed))
+    bring_up_to_date(user)
+    unsubscribe(change_address(subscribe(user, packed.url), "https://elsewhere.example/rss"))
+    from_the_pack = after_a_start(user)
+    Pack.objects.all().delete()
+    assert from_the_pack == after_a_start(user)
+
+
+def test_a_pack_does_not_outlive_a_migration(user, packed):
+    Article.objects.update(author="Eva Berg")
+    MigrationRecorder(connection).record_applied("reader", "9999_bylines")
+    follow(user, "elm", 30)
+    bring_up_to_date(user)  # by a process that was running before it
+    cache_of.cache_clear()
+    assert holdings_of(user).rows_with("query:author:eva").size == 65
+
+
+def test_a_pack_is_not_read_in_a_database_that_a_dump_was_loaded_into(user, packed):
+    """There, the ids of deleted feeds and articles are given out again."""
+    MigrationRecorder.Migration.objects.update(applied=timezone.now() + timedelta(days=1))
+    corpus, _ = packs.Packer().unpack(user)
+    assert not corpus.ids.size
 
 
 def test_a_start_reads_no_article_and_asks_no_query_again(user, packed, django_assert_max_num_queries):
@@ -100,7 +134,7 @@ def test_a_pack_of_another_version_is_passed_over_and_replaced(user, packed):
     assert after_a_start(user) == before
     events.record(user, article(SKIPPED), "liked")
     bring_up_to_date(user)
-    assert Pack.objects.get().format == packs.FORMAT
+    assert Pack.objects.get().format.startswith(packs.FORMAT)
 
 
 def test_a_pack_keeps_no_word_of_a_deleted_feed_or_account(user, packed):
@@ -117,3 +151,12 @@ def test_a_pack_keeps_no_word_of_a_deleted_feed_or_account(user, packed):
     User.objects.get(pk=user.pk).delete()
     packs.Packer().pack(holdings)
     assert not Pack.objects.exists() and Article.objects.exists()
+
+
+def test_a_pack_that_is_passed_over_is_replaced_however_small(user, packed, monkeypatch):
+    monkeypatch.setattr(packs, "ROWS", 1000)
+    Pack.objects.update(format="0.0.1")
+    cache_of.cache_clear()
+    unsubscribe(user.subscriptions.get(feed__title="Essays"))
+    bring_up_to_date(user)
+    assert b"essays" not in bytes(Pack.objects.get().arrays)
