@@ -38,7 +38,9 @@ def pages(client: Client, cards: list[dict], words: list[str]) -> Iterator[Timin
         *(f"/search/?q={word}" for word in words),
         *(f"/articles/{one}/{page}" for page in ("", "why/", "compare/", f"compare/?with={other}")),
         *("/feeds/", "/feeds/5/", "/profile/", "/profile/?q=ka", "/mute/?key=source:5", "/hidden/"),
-        *("/hidden/stories/", "/insight/", "/settings/"),
+        *("/hidden/stories/", "/insight/", "/settings/", "/saved/archive/", "/saved/add/"),
+        f"/search/?q=title:{words[0]}+OR+({words[1]}+-{words[0]})",
+        f"/search/?q={words[1]}&order=relevance",
         *(f"/admin/reader/{model}/" for model in ("feed", "article", "event", "card")),
         "/admin/reader/profileweights/1/change/",
     ]

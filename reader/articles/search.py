@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from html import escape
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -18,6 +19,7 @@ from reader.articles.syntax import Mistake, Words, as_words, leaves, parse
 from reader.text.forms import ENDINGS
 
 SNIPPET_LENGTH = 240
+STRETCH = 600  # characters
 LEAD_IN = 70
 SHORTEST_HEADLINE = 4  # words. A shorter title could be a query by chance.
 WEIGHED = 300  # hits whose texts are read for their relevance
@@ -135,7 +137,7 @@ class Highlighter:
 
     def snippet(self, text: str) -> SafeString:
         """A few lines around the first match, or else the opening."""
-        first, last = next(self._spans(text), (0, 0))
+        first, last = self._first_span(text)
         start = max(first - LEAD_IN, 0)
         end = max(start + SNIPPET_LENGTH, last)
         if start:
@@ -145,6 +147,17 @@ class Highlighter:
         return SafeString(
             ("… " if start else "") + self.highlight(text[start:end]) + (" …" if text[end:] else "")
         )
+
+    def _first_span(self, text: str) -> tuple[int, int]:
+        """A stretch at a time, since folding a whole article costs more than the rest of a search."""
+        start = 0
+        while start < len(text):
+            end = text.find(" ", start + STRETCH) + 1 or len(text)
+            for first, last in islice(self._spans(text[start : end + SNIPPET_LENGTH]), 1):
+                if start + first < end:  # a later one may be cut off, and is in the next stretch
+                    return start + first, start + last
+            start = end
+        return 0, 0
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
         folded = fold(text)

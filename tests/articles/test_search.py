@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from reader.articles import index
 from reader.articles.events import record
+from reader.articles.search import Highlighter
 from reader.articles.syntax import Mistake, parse, without_quotes
 from reader.models import Article, Body, Feed, Subscription, User
 from reader.models.outdating import revise
@@ -181,3 +182,9 @@ def test_any_text_means_the_same_as_its_key_or_is_a_mistake(user, feed, text):
     else:
         assert (parse(query.text).text, parse(query.text).tree) == (query.text, query.tree)
         assert found(user, text) == []
+
+
+@pytest.mark.parametrize("before", range(113, 127))
+def test_a_snippet_finds_a_phrase_wherever_it_is_in_a_long_text(before):
+    text = "café " * before + "blackest black hole " + "naïve " * 200
+    assert "<mark>black hole</mark>" in Highlighter({"black hole"}).snippet(text)

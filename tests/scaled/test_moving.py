@@ -7,7 +7,9 @@ from rig.servers import PostgreSQL, program
 from tests.papers import Papers
 from tests.visitor import Visitor
 
-DUMP = "dumpdata --format jsonl --natural-foreign -e contenttypes -e auth.permission -o all.jsonl"
+DUMP = (
+    "dumpdata --format jsonl --natural-foreign -e contenttypes -e auth.permission -e reader.pack -o all.jsonl"
+)
 
 
 def test_everyone_moves_from_sqlite_to_postgresql_and_through_a_dump(tmp_path, site):
