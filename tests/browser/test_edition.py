@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -241,7 +242,7 @@ def test_z_leaves_a_bulk_mark_that_is_out_of_sight_and_the_count_at_the_top_foll
     page.get_by_role("button", name="Mark these read").click()
     expect(page.locator("#bulk")).to_contain_text("Marked")
     page.get_by_role("button", name="Mark the rest read").click()
-    expect(page.locator("#line")).to_contain_text("0 unread")
+    expect(page.locator("#line")).to_contain_text(re.compile(r"(?<!\d)0 waiting"))
     page.reload()
     page.locator("#bulk").get_by_role("button", name="Undo").click()
     expect(page.locator("article")).to_have_count(25)
