@@ -14,6 +14,11 @@ function fixed() {
   return { staying: cards().slice(0, cards().findLastIndex(reached) + 1) };
 }
 
+// A button that is replaced between the two halves of a click would lose it.
+const released = async () => {
+  while (find("#end :active")) await new Promise((done) => setTimeout(done, 50));
+};
+
 let asks = 0;
 async function further(adding) {
   if (!edition() || !find("#end")) return;
@@ -26,6 +31,7 @@ async function further(adding) {
   source.toggleAttribute("data-poll", !adding);
   await htmx.ajax("POST", "/further/", { source, values, target: answer, swap: "innerHTML" }).catch(() => {});
   if (!adding) source.remove();
+  await released();
   if (ask !== asks || list !== edition() || !answer.querySelector("#further")) return;
   const now = fixed();
   if (!adding && (now.staying.length > staying.length || now.toTheEnd !== toTheEnd)) return further(false);
@@ -43,7 +49,7 @@ async function further(adding) {
   find("#line").replaceChildren(...answer.querySelector("#new-line").childNodes);
   const hadFocus = end.contains(document.activeElement);
   end.replaceWith(fresh);
-  scrollTo(0, y); // the browser would follow the end of the edition down
+  if (scrollY !== y) scrollTo(0, y); // the browser would follow the end of the edition down
   if (adding) added[0]?.focus({ preventScroll: true });
   if (adding) added[0]?.scrollIntoView({ block: "nearest" });
   else if (hadFocus) (document.getElementById(focused) ?? fresh).focus({ preventScroll: true });

@@ -230,6 +230,8 @@ def test_quick_second_presses_and_a_stalled_or_failed_re_rank(visit, demo):
     ]
     page.keyboard.press("l")
     expect(page.get_by_role("status")).to_contain_text("Liked")
+    while held:
+        held.pop().abort()
     page.unroute("**/further/")
     page.route("**/further/", lambda route: route.fulfill(status=500))
     page.keyboard.press("s")
