@@ -7,11 +7,10 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from django.db import connection, transaction
+from django.db import connection
 
 from reader.models import User
 
@@ -31,6 +30,9 @@ LONERS = (
 )
 RESPELLINGS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"}
 
+# PostgreSQL counts nothing for splitting a text, so for many spellings it would read every article.
+# Statements that are sent together are one transaction. The last is for an outer one, which may go on.
+_THROUGH_THE_INDEX = "SET LOCAL enable_seqscan = off; {}; SET LOCAL enable_seqscan TO DEFAULT"
 _FOREIGN = re.compile(r"[^\x00-\x7f]++(?: [^\x00-\x7f]++)*+")  # several words, as each match costs a call
 _RESPELL = str.maketrans(RESPELLINGS)
 _SPACE = bytes(32 if byte < 128 and re.match(f"[{SEPARATORS}\0]", chr(byte)) else byte for byte in range(256))
@@ -89,25 +91,17 @@ def matching(user: User, wanted: Sequence[Sought]) -> list[int]:
         gather, bodies = "json_agg", f"SELECT article_id AS id FROM reader_body WHERE {holds}"
         copies = f"reader_copy WHERE {holds} AND"
     # As one value, which is several times quicker than a row each.
-    with _through_the_index(), connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT CAST({gather}(id) AS text)"
-            f" FROM ({bodies} UNION ALL SELECT article_id FROM {copies} user_id = %s) ids",
-            [*asked, *asked, user.pk],
-        )
+    query = (
+        f"SELECT CAST({gather}(id) AS text)"
+        f" FROM ({bodies} UNION ALL SELECT article_id FROM {copies} user_id = %s) ids"
+    )
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute(query, [*asked, *asked, user.pk])
+        else:
+            cursor.execute(_THROUGH_THE_INDEX.format(query), [*asked, *asked, user.pk])
+            cursor.nextset()
         return json.loads(cursor.fetchone()[0] or "[]")
-
-
-@contextmanager
-def _through_the_index() -> Iterator[None]:
-    """PostgreSQL counts nothing for splitting a text, so for many spellings it would read every article."""
-    if connection.vendor == "sqlite":
-        yield
-        return
-    with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute("SET LOCAL enable_seqscan = off")
-        yield
-        cursor.execute("SET LOCAL enable_seqscan TO DEFAULT")  # an outer transaction may go on
 
 
 def _for_fts5(sought: Sought) -> str:
