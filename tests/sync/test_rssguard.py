@@ -113,8 +113,8 @@ def test_rss_guard_syncs_as_a_freshrss_account(port, user, home):
     def articles():
         return rows("SELECT title, is_read, is_important FROM Messages WHERE feed != 'feed/top-picks'")
 
-    with running():
-        eventually(lambda: rows("SELECT inf_value FROM Information WHERE inf_key = 'schema_version'"))
+    with running():  # it makes its tables one at a time, and this is the last
+        eventually(lambda: rows("SELECT name FROM sqlite_master WHERE name = 'LabelsInMessages'"))
     account = {"service": 1, "url": f"http://127.0.0.1:{port}", "username": "ada", "batch_size": 100}
     account |= {"password": scrambled(clients.create(user, "desk")), "intelligent_synchronization": True}
     with closing(sqlite3.connect(database)) as db, db:
