@@ -14,8 +14,10 @@ from django.utils.safestring import SafeString
 
 from reader.articles.finding import Finder, sought
 from reader.articles.index import Sought, fold, inside_word, words
+from reader.articles.previews import Preview, previews_of
 from reader.articles.query import Holdings
 from reader.articles.syntax import Mistake, Words, as_words, leaves, parse
+from reader.models import User
 from reader.text.forms import ENDINGS
 
 SNIPPET_LENGTH = 240
@@ -76,6 +78,15 @@ def search(
     return [
         Hit(pk, markers[languages[pk]].highlight(title), markers[languages[pk]].snippet(body))
         for pk, title, body in _texts(holdings, list(languages))
+    ]
+
+
+def highlighted(user: User, hits: list[Hit]) -> list[Preview]:
+    """Their previews, with the matches marked in the title and the snippet in place of the summary."""
+    found = {hit.id: hit for hit in hits}
+    return [
+        replace(preview, title=found[preview.id].title, summary=found[preview.id].snippet)
+        for preview in previews_of(user, list(found))
     ]
 
 

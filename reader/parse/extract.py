@@ -22,7 +22,7 @@ from reader.parse.hidden import mark_hidden
 from reader.parse.html import TAGS, jumps, sanitise, text_of
 from reader.parse.links import absolute
 from reader.parse.media import EMBED, unscripted
-from reader.text.plain import LONGEST_NAME, printable
+from reader.text.plain import LONGEST_NAME, letters, printable
 
 Element = Any  # lxml's
 
@@ -150,14 +150,10 @@ def _names(element: Element) -> dict[str, str]:
 
 def _is_chapter(element: Element | None) -> bool:
     """Sphinx and Pandoc name each section after its heading."""
-    if element is None or not (name := _letters(element.get("id", ""))):
+    if element is None or not (name := letters(element.get("id", ""))):
         return False
     headings = (child for child in islice(element, 3) if child.tag in ("h1", "h2", "h3", "h4"))
-    return any(_letters(heading.text_content()).endswith(name) for heading in headings)
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"\W", "", text).casefold()
+    return any(letters(heading.text_content()).endswith(name) for heading in headings)
 
 
 def _chosen(page: Element) -> set[Element]:
@@ -276,8 +272,8 @@ def _reveal(element: Element) -> None:
 
 def _drop_headline(article: Element, titles: list[str]) -> None:
     """A page's title is often its headline with the site's name."""
-    names = {_letters(part) for title in titles for part in (title, *re.split(r" [-|–—·:»/]+ ", title))}
-    names |= {_letters(re.sub(r" [-|–—·:»/]+ [^-|–—·:»/]*$", "", title)) for title in titles}
+    names = {letters(part) for title in titles for part in (title, *re.split(r" [-|–—·:»/]+ ", title))}
+    names |= {letters(re.sub(r" [-|–—·:»/]+ [^-|–—·:»/]*$", "", title)) for title in titles}
     for heading in article.xpath("(.//h1 | .//h2 | .//h3)[position() <= 3]"):
-        if _letters(heading.text_content()) in names - {""}:
+        if letters(heading.text_content()) in names - {""}:
             heading.drop_tree()

@@ -46,3 +46,8 @@ def minutes(text: str) -> int:
     spaced = text if text.isascii() else UNSPACED.sub("", text)
     exact = len(spaced.split()) / WORDS_A_MINUTE + (len(text) - len(spaced)) / CHARACTERS_A_MINUTE
     return max(1, round(exact)) if exact else 0
+
+
+def letters(text: str) -> str:
+    """For comparing texts whatever their case, spaces and punctuation."""
+    return re.sub(r"\W+", "", text).casefold()

@@ -8,6 +8,7 @@ from reader.articles.previews import Preview
 from reader.parse import files
 from reader.parse.media import ICON, TRACKER
 from reader.parse.videos import video_at
+from reader.text.plain import letters
 from reader.web.prose import Prose, parsed, sources
 
 WORDPRESS = re.compile(r" ?The post .* (?:appeared first|first appeared) on .*")
@@ -76,10 +77,6 @@ def _photos(attached: list[File], lead: str, prose: Prose) -> list[str]:
 
 def _subtitle(shown: Version, versions: dict[str, Version]) -> str:
     """The summary, unless it was cut short or repeats the headline or a text, as an excerpt does."""
-
-    def letters(text: str) -> str:
-        return re.sub(r"\W+", "", text).casefold()
-
     subtitle = WORDPRESS.sub("", shown.summary)
     summary = letters(subtitle)
     if not summary or (len(subtitle) > CUT and subtitle.endswith("…")):

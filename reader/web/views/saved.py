@@ -1,7 +1,6 @@
 """Saved and its archive, and saving any address."""
 
 import json
-from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
@@ -12,7 +11,7 @@ from django.views.decorators.http import require_safe
 from reader.articles import saved, tags
 from reader.articles.previews import previews_of
 from reader.articles.query import PAGE, Holdings
-from reader.articles.search import search
+from reader.articles.search import highlighted, search
 from reader.errors import Refusal
 from reader.ingest.addresses import address_in, save_address
 from reader.ranking.cache import holdings_of
@@ -51,12 +50,8 @@ def _found(request: Request, holdings: Holdings, query: str, archive: bool, tag:
         hits = search(holdings, query, wanted, offset=start, limit=PAGE + 1)
     except Refusal as refusal:
         return {"problem": refusal, "articles": [], "older": ""}
-    found = {hit.id: hit for hit in hits[:PAGE]}
     return {
-        "articles": [
-            replace(each, title=found[each.id].title, summary=found[each.id].snippet)
-            for each in previews_of(request.user, list(found))
-        ],
+        "articles": highlighted(request.user, hits[:PAGE]),
         "older": len(hits) > PAGE and address(request.path, tag=tag, q=query, start=start + PAGE),
     }
 

@@ -1,7 +1,6 @@
 """Search, and keeping a search in the sidebar."""
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -12,9 +11,8 @@ from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 from django.views.decorators.http import require_POST, require_safe
 
-from reader.articles.previews import previews_of
 from reader.articles.query import Followed, Holdings, Scope
-from reader.articles.search import Order, as_meant, search
+from reader.articles.search import Order, as_meant, highlighted, search
 from reader.articles.syntax import Either, Mistake, key_of_query, parse, without_quotes
 from reader.errors import Refusal
 from reader.models.outdating import changing
@@ -53,14 +51,10 @@ def results(request: Request) -> HttpResponse:
     except Refusal as refusal:
         context |= {"problem": refusal, "mistake": isinstance(refusal, Mistake), "articles": [], "older": ""}
         return render(request, "search.html", context)
-    found = {hit.id: hit for hit in hits[:HITS]}
     context |= {
         "problem": meant.doubt,
         "mistake": bool(meant.doubt),
-        "articles": [
-            replace(preview, title=found[preview.id].title, summary=found[preview.id].snippet)
-            for preview in previews_of(request.user, list(found))
-        ],
+        "articles": highlighted(request.user, hits[:HITS]),
         "older": len(hits) > HITS and address("/search/", q=query, start=start + HITS, **filters),
     }
     if meant.tree and not meant.doubt and (not feed or feed in holdings.feeds):
