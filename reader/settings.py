@@ -160,7 +160,7 @@ _EVERY_SECONDS = {
     "similarity.embed_pending": 5,
     "sessions.clear_expired": 6 * 3600,
 }
-CELERY_IMPORTS = ["reader.tasks"]
+CELERY_IMPORTS = ["reader.tasks", "reader.web.views.shelf"]  # which draws pages ahead
 CELERY_BEAT_SCHEDULE = {
     task: {"task": f"reader.tasks.{task}", "schedule": seconds} for task, seconds in _EVERY_SECONDS.items()
 }

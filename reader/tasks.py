@@ -10,6 +10,7 @@ from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import OperationalError
 from django.db.models import F
+from django.dispatch import Signal
 from django.utils import timezone
 
 from reader.articles.presence import present
@@ -30,6 +31,8 @@ from reader.similarity.pending import embed_some
 RUN_SECONDS = 60  # then the feeds that are left go to whichever worker is free
 
 log = logging.getLogger("reader.tasks.feeds")
+
+shelf_explained = Signal()  # with the `user_id` of a reader who has just done something
 
 
 # Three at once, so that a slow publisher does not hold up a feed that has just been added.
@@ -70,6 +73,7 @@ def purge_old() -> None:
 def explain_shelf(user_id: int) -> None:
     for user in User.objects.filter(pk=user_id):
         bring_up_to_date(user, wait_for_refresh=True)
+        shelf_explained.send(None, user_id=user_id)
 
 
 @app.task(name="reader.tasks.shelf.rank_outdated")

@@ -1,14 +1,16 @@
 """A reader's own copy of an article: what they had before it was cut or purged, and what they fetched."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from reader.kinds import KEEPING_TEXT
 from reader.models import Article, Copy, Event, User
+from reader.models.prepared import Prepared
 from reader.parse.feed import LEFT_OUT
 from reader.parse.files import unsigned
 from reader.parse.hidden import without_hidden
@@ -51,15 +53,22 @@ class Version(NamedTuple):
 
 def listed_versions(articles: Collection[int]) -> dict[int, Version]:
     """What the feeds last gave, for those of the articles that are not purged."""
-    rows = Article.objects.filter(pk__in=articles, purged=False).values_list(
-        "pk", "title", "summary", "image", "body__content", "body__enclosures"
-    )
-    return {row[0]: Version(*row[1:]) for row in rows}
+    rows = _listed.rows(articles)
+    return {pk: Version._make([*shown, json.loads(files or "[]")]) for pk, *shown, files in rows}
+
+
+@Prepared
+def _listed(articles: Collection[int]) -> QuerySet[Article, Any]:
+    listed = Article.objects.filter(pk__in=articles, purged=False)
+    return listed.values_list("pk", "title", "summary", "image", "body__content", "body__enclosures")
+
+
+_copies = Prepared(lambda user, articles: Copy.objects.filter(user=user, article__in=articles).defer("text"))
 
 
 def versions_for(user: User, articles: Collection[int]) -> dict[int, dict[str, Version]]:
     """What is `readable` and not hidden of each article. The caller knows that the reader may see them."""
-    copies = {copy.article_id: copy for copy in user.copies.filter(article__in=articles).defer("text")}
+    copies = {copy.article_id: copy for copy in _copies(user.pk, articles)}
     listed = listed_versions(articles)
     return {
         pk: {

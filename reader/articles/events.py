@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
+from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -12,8 +13,11 @@ from reader.kinds import EVENTS, READ
 from reader.models import Article, Card, Event, StoryMember, TextRequest, User
 from reader.models.articles import purged_for, visible_article
 from reader.models.outdating import changing
+from reader.models.prepared import Prepared
 
 BATCH = 20_000  # ids a query
+
+_rank = Prepared(lambda user, pk: Card.objects.filter(user=user, article=pk).values_list("rank"))
 
 
 def record(
@@ -36,11 +40,11 @@ def record(
     ):
         raise Refusal(f"Only an article that is {needed} can be marked {kind}.")
     if place is None:
-        place = Card.objects.filter(user=user, article=article_id).values_list("rank", flat=True).first()
-    articles = Article.objects.filter(pk=article_id)
+        place = next((rank for (rank,) in _rank.rows(user.pk, article_id)), None)
+    ids = [article_id]
     if EVENTS[kind].whole_story and not alone:
-        articles, place = Article.objects.visible_to(user).filter(pk__in=with_stories(user, [article_id])), 0
-    return _record(user, articles, kind, at or timezone.now(), place or None, teaches)
+        ids, place = with_stories(user, ids), 0
+    return _record(user, ids, kind, at or timezone.now(), place or None, teaches)
 
 
 def reopen(user: User, article_id: int) -> None:
@@ -52,7 +56,7 @@ def reopen(user: User, article_id: int) -> None:
 def record_all(user: User, ids: Sequence[int], kind: str) -> tuple[int, datetime]:
     """Articles that the reader cannot see are passed over. Returns how many lacked it, and its time."""
     at = timezone.now()
-    return sum(_record(user, articles, kind, at, None, True) for articles in _visible(user, ids)), at
+    return sum(_record(user, batch, kind, at, None, True) for batch in _batches(ids)), at
 
 
 def claim_text(user: User, ids: Sequence[int]) -> None:
@@ -81,7 +85,8 @@ def take_back(user: User, article_id: int, kind: str) -> datetime | None:
 @transaction.atomic
 def take_back_all(user: User, ids: Sequence[int], kind: str) -> tuple[int, datetime]:
     at, kinds = timezone.now(), _alike(kind)
-    return sum(_withdraw(user, Q(article__in=each, kind__in=kinds), at) for each in _visible(user, ids)), at
+    visible = (Article.objects.visible_to(user).filter(pk__in=batch) for batch in _batches(ids))
+    return sum(_withdraw(user, Q(article__in=each, kind__in=kinds), at) for each in visible), at
 
 
 @transaction.atomic
@@ -114,44 +119,53 @@ def with_stories(user: User, ids: Sequence[int]) -> list[int]:
     return list({*ids, *told.values_list("article", flat=True)})
 
 
-def _record(
-    user: User, articles: QuerySet[Article], kind: str, at: datetime, rank: int | None, teaches: bool
-) -> int:
-    teaches = teaches and user.learning
+@Prepared
+def _lacking(user: User, ids: Sequence[int], *, kind: str, teaches: bool) -> QuerySet[Article, Any]:
+    """Those of the reader's articles on which this event would be new."""
     had = Event.objects.filter(
         user=user, article=OuterRef("pk"), kind__in=READ if kind == "skipped" else [kind]
     )
     if teaches and kind == "read":  # reading replaces a glance
         had = had.filter(teaches=True)
+    articles = Article.objects.visible_to(user).filter(~Exists(had), pk__in=ids)
     if needed := EVENTS[kind].needs:
         articles = articles.filter(having(user, needed, "pk"))
-    if not (lacking := articles.exclude(Exists(had))).exists():
-        return 0
+    return articles.values_list("id")
+
+
+@Prepared
+def _purged(user: User, ids: Sequence[int]) -> QuerySet[Article, Any]:
+    return Article.objects.filter(purged_for(user), pk__in=ids).exclude(link="").values_list("id")
+
+
+def _record(user: User, ids: Sequence[int], kind: str, at: datetime, rank: int | None, teaches: bool) -> int:
+    teaches, when = teaches and user.learning, connection.ops.adapt_datetimefield_value(at)
+    chosen, parameters = _lacking.sql(user.pk, ids, kind=kind, teaches=teaches)
+    with connection.cursor() as cursor:
+        cursor.execute(f"{chosen} LIMIT 1", parameters)
+        if not cursor.fetchall():
+            return 0
     with changing(user.pk) as version, connection.cursor() as cursor:
-        own = Event.ever.filter(user=user, article__in=lacking)
-        own.filter(kind__in=EVENTS[kind].replaces, withdrawn=None).update(withdrawn=at, version=version)
-        if kind == "saved":  # which asks for the text of an article that has been purged
-            bare = lacking.filter(purged_for(user)).exclude(link="").values_list("pk", flat=True)
-            requests = [TextRequest(user=user, article_id=pk, by_hand=True) for pk in bare]
-            TextRequest.objects.bulk_create(requests, ignore_conflicts=True)
-        chosen, parameters = lacking.values("id").query.sql_with_params()
+        for replaced in EVENTS[kind].replaces:
+            cursor.execute(
+                "UPDATE reader_event SET withdrawn = %s, version = %s"
+                f" WHERE user_id = %s AND kind = %s AND withdrawn IS NULL AND article_id IN ({chosen})",
+                [when, version, user.pk, replaced, *parameters],
+            )
         cursor.execute(  # through the ORM, 100,000 take six seconds
             "INSERT INTO reader_event (article_id, user_id, kind, at, teaches, rank, version)"
             f" SELECT id, %s, %s, %s, %s, CAST(%s AS integer), %s FROM ({chosen}) chosen WHERE true"
             " ON CONFLICT (user_id, article_id, kind) DO UPDATE SET withdrawn = NULL, at = excluded.at,"
             " reopened = NULL, teaches = excluded.teaches, rank = coalesce(excluded.rank, reader_event.rank),"
-            " version = excluded.version",
-            [
-                user.pk,
-                kind,
-                connection.ops.adapt_datetimefield_value(at),
-                teaches,
-                rank,
-                version,
-                *parameters,
-            ],
+            " version = excluded.version RETURNING article_id",
+            [user.pk, kind, when, teaches, rank, version, *parameters],
         )
-        return cursor.rowcount
+        marked = [pk for (pk,) in cursor.fetchall()]
+        if kind == "saved":  # which asks for the text of an article that has been purged
+            bare = _purged.rows(user.pk, marked)
+            requests = [TextRequest(user=user, article_id=pk, by_hand=True) for (pk,) in bare]
+            TextRequest.objects.bulk_create(requests, ignore_conflicts=True)
+        return len(marked)
 
 
 def _withdraw(user: User, wanted: Q, at: datetime) -> int:
@@ -184,6 +198,5 @@ def _require(user: User, article_id: int) -> None:
         raise Refusal(f"You have no article {article_id}.")
 
 
-def _visible(user: User, ids: Sequence[int]) -> Iterator[QuerySet[Article]]:
-    for start in range(0, len(ids), BATCH):
-        yield Article.objects.visible_to(user).filter(pk__in=ids[start : start + BATCH])
+def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
+    return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))

@@ -14,13 +14,15 @@ from django.db import connection
 
 from reader.models import User
 
-# Ranges, as PostgreSQL reads them too and has no Unicode categories. Indic vowel signs count as letters.
+# Ranges, as PostgreSQL folds by the same ones and has no Unicode categories.
+# Indic vowel signs count as letters.
 ACCENTS = (
     r"\u00ad\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670\u200c\u200d\u2060\ufe00-\ufe0f"
 )
+ASCII_SEPARATORS = r"\u0000-\u0022\u0024-\u002a\u002c-\u002f\u003a-\u0040\u005b-\u0060\u007b-\u007f"
 SEPARATORS = (
-    r"\u0001-\u0022\u0024-\u002a\u002c-\u002f\u003a-\u0040\u005b-\u0060\u007b-\u00bf\u00d7\u00f7\u02bc\u0589\u05be"
-    r"\u060c\u061b\u061f\u06d4\u0964\u0965\u2000-\u25ff\u2e00-\u2e7f\u3000-\u3004\u3008-\u3020\u30fb\ufeff\ufffd"
+    r"\u0080-\u00bf\u00d7\u00f7\u02bc\u0589\u05be\u060c\u061b\u061f\u06d4\u0964\u0965\u2000-\u25ff\u2e00-\u2e7f"
+    r"\u3000-\u3004\u3008-\u3020\u30fb\ufeff\ufffd"
 )
 # Each is indexed as a word, so that a run of them is found as a phrase: the scripts that are written without
 # spaces, Korean with its attached particles, emoji, and the signs that tell C++ and C# from C.
@@ -33,9 +35,7 @@ RESPELLINGS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "
 # PostgreSQL counts nothing for splitting a text, so for many spellings it would read every article.
 # Statements that are sent together are one transaction. The last is for an outer one, which may go on.
 _THROUGH_THE_INDEX = "SET LOCAL enable_seqscan = off; {}; SET LOCAL enable_seqscan TO DEFAULT"
-_FOREIGN = re.compile(r"[^\x00-\x7f]++(?: [^\x00-\x7f]++)*+")  # several words, as each match costs a call
-_RESPELL = str.maketrans(RESPELLINGS)
-_SPACE = bytes(32 if byte < 128 and re.match(f"[{SEPARATORS}\0]", chr(byte)) else byte for byte in range(256))
+_SPACE = bytes(32 if re.match(f"[{ASCII_SEPARATORS}]", chr(byte)) else byte for byte in range(256))
 
 
 class Sought(NamedTuple):
@@ -47,14 +47,20 @@ class Sought(NamedTuple):
 
 def fold(text: str) -> str:
     """The text without case or accents."""
-    return (text if text.isascii() else _FOREIGN.sub(lambda run: _fold(run[0]), text)).lower()
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text.replace("™", " ")).lower()  # or "Acme™" would be "acmetm"
+    text = unicodedata.normalize("NFC", re.sub(f"[{ACCENTS}]", "", letters))
+    for letter, plain in RESPELLINGS.items():  # quicker than `translate`
+        text = text.replace(letter, plain)
+    return text
 
 
 def spaced(text: str) -> str:
     """The folded text, with ASCII spaces or punctuation between all its words."""
-    if not text.isascii():
-        text = _FOREIGN.sub(lambda run: _space(run[0]), text)
-    return text.lower().replace("+", " + ").replace("#", " # ")
+    if (text := fold(text)).isascii():
+        return text.replace("+", " + ").replace("#", " # ")
+    return " ".join(re.split(f"([{LONERS}])", re.sub(f"[{SEPARATORS}]", " ", text)))
 
 
 def words(text: str) -> list[str]:
@@ -67,16 +73,7 @@ def inside_word(folded: str, position: int) -> bool:
 
 @lru_cache(4096)
 def _joined(pair: str) -> bool:
-    return len(pair) == 2 and not re.search(f"[{SEPARATORS}{LONERS}]", pair)
-
-
-def _fold(run: str) -> str:
-    letters = unicodedata.normalize("NFKD", run.replace("™", " ")).lower()  # or "Acme™" would be "acmetm"
-    return unicodedata.normalize("NFC", re.sub(f"[{ACCENTS}]", "", letters)).translate(_RESPELL)
-
-
-def _space(run: str) -> str:
-    return " ".join(re.split(f"([{LONERS}])", re.sub(f"[{SEPARATORS}]", " ", _fold(run))))
+    return len(pair) == 2 and not re.search(f"[{ASCII_SEPARATORS}{SEPARATORS}{LONERS}]", pair)
 
 
 def matching(user: User, wanted: Sequence[Sought]) -> list[int]:

@@ -11,6 +11,7 @@ from django.db import connection
 from reader.kinds import READ
 from reader.models import Event, User
 from reader.models.feeds import SAVED_ADDRESSES, feed_name
+from reader.models.prepared import Prepared
 
 BATCH = 5000  # below SQLite's limit on parameters
 # In SQL, as every list asks, and the ORM takes three times as long. A reader's copy has the version shown.
@@ -24,6 +25,9 @@ _ARTICLES = """
     LEFT JOIN reader_copy c ON c.article_id = a.id AND c.user_id = %s
     LEFT JOIN reader_subscription s ON s.feed_id = a.feed_id AND s.user_id = %s
     WHERE a.id IN ({})"""
+_marks = Prepared(
+    lambda user, ids: Event.objects.filter(user=user, article__in=ids).values_list("article", "kind")
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +46,7 @@ class Preview:
     subject: str
     feed: str  # the reader's name for it
     outlet: str
-    events: set[str]  # the kinds of the reader's; either way of being read counts as both
+    events: frozenset[str]  # the kinds of the reader's; either way of being read counts as both
     is_address: bool  # saved by its address, and from no feed
 
     @property
@@ -62,7 +66,7 @@ def previews_of(user: User, ids: Sequence[int]) -> list[Preview]:
 
 def _load(user: User, ids: Sequence[int]) -> Iterator[Preview]:
     events: dict[int, set[str]] = defaultdict(set)
-    for article, kind in Event.objects.filter(user=user, article__in=ids).values_list("article", "kind"):
+    for article, kind in _marks.rows(user.pk, ids):
         events[article].update(READ if kind in READ else [kind])
     with connection.cursor() as cursor:
         cursor.execute(_ARTICLES.format(", ".join(["%s"] * len(ids))), [user.pk, user.pk, *ids])
@@ -70,4 +74,5 @@ def _load(user: User, ids: Sequence[int]) -> Iterator[Preview]:
     for pk, *shown, published, feed_id, purged, subject, own_title, title, url, features in rows:
         outlet = next((line[7:] for line in features.split("\n") if line.startswith("outlet:")), "")
         stored: Any = pk, *shown, published.replace(tzinfo=UTC), feed_id, bool(purged), subject
-        yield Preview(*stored, feed_name(own_title, title, url), outlet, events[pk], url == SAVED_ADDRESSES)  # type: ignore[call-arg]
+        derived = feed_name(own_title, title, url), outlet, frozenset(events[pk]), url == SAVED_ADDRESSES
+        yield Preview(*stored + derived)

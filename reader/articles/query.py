@@ -18,10 +18,11 @@ from reader.articles.finding import Finder
 from reader.articles.index import Sought, words
 from reader.articles.syntax import Filter, leaves, parse
 from reader.kinds import EVENTS, KEEPING_ARTICLE, READ
-from reader.models import Event, Feed, Mute, User
+from reader.models import Event, Feed, Mute, Subscription, User
 from reader.models.articles import Epoch
 from reader.models.events import LATEST
 from reader.models.feeds import NOT_ON_THE_WEB, feed_name
+from reader.models.prepared import Prepared
 
 PAGE = 50
 CODES = {kind: code for code, kind in enumerate(EVENTS)}
@@ -244,17 +245,26 @@ def _may_have_moved(corpus: Corpus, log: EventLog, extents: dict[int, Extent]) -
 
 def followed_by(user: User) -> tuple[dict[int, Followed], dict[int, Extent]]:
     feeds, extents = {}, {}
-    made_up = Exists(Feed.objects.filter(NOT_ON_THE_WEB, pk=OuterRef("feed")))
-    columns = [f"feed__{name}" for name in ("revision", "title", "url", "language", "icon", "site")]
-    own = "pk", "feed", "cut_off", "title", "folder"
-    for row in user.subscriptions.values(*own, *columns, made_up=made_up):
-        revision, title, url, language, icon, site = (row[column] for column in columns)
-        root = site.split("/")[:3]
-        icon = "" if row["made_up"] else icon or (site and "/".join([*root, "favicon.ico"]))
-        name, host = feed_name(row["title"], title, url), root[-1].lower().removeprefix("www.")
-        feeds[row["feed"]] = Followed(name, row["folder"], language, icon, host)
-        extents[row["feed"]] = Extent(row["pk"], row["cut_off"], revision)
+    for feed, subscription, cut_off, revision, *described in _subscriptions.rows(user.pk):
+        feeds[feed], extents[feed] = _followed(*described), Extent(subscription, cut_off, revision)
     return feeds, extents
+
+
+@Prepared
+def _subscriptions(user: User) -> QuerySet[Subscription, Any]:
+    made_up = Exists(Feed.objects.filter(NOT_ON_THE_WEB, pk=OuterRef("feed")))
+    columns = [f"feed__{name}" for name in ("title", "url", "language", "icon", "site")]
+    own = Subscription.objects.filter(user=user)
+    return own.values_list("feed", "pk", "cut_off", "feed__revision", "title", "folder", *columns, made_up)
+
+
+def _followed(
+    own_title: str, folder: str, title: str, url: str, language: str, icon: str, site: str, made_up: bool
+) -> Followed:
+    root = site.split("/")[:3]
+    icon = "" if made_up else icon or (site and "/".join([*root, "favicon.ico"]))
+    host = root[-1].lower().removeprefix("www.")
+    return Followed(feed_name(own_title, title, url), folder, language, icon, host)
 
 
 def of_kinds(events: np.ndarray, *kinds: str) -> np.ndarray:

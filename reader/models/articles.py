@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any, Self
 
 from django.db import models
@@ -9,6 +8,7 @@ from django.db.models.functions import Coalesce, Length
 from reader.kinds import KEEPING_ARTICLE, KEEPING_TEXT
 from reader.models.events import Event
 from reader.models.feeds import Feed, Subscription
+from reader.models.prepared import Prepared
 from reader.models.users import User
 from reader.models.writing import portions
 
@@ -50,16 +50,12 @@ class ArticleQuerySet(models.QuerySet["Article"]):
 
 def visible_article(user: User, pk: int) -> "Article | None":
     """With only its feed, its addresses and `stands_for` loaded."""
-    sql, parameters = _visible_sql(user)
-    found = Article.objects.raw(f"SELECT * FROM ({sql}) visible WHERE id = %s", [*parameters, pk])
-    return next(iter(found), None) if 0 <= pk < 2**63 else None
+    return next(iter(_visible(user.pk, pk)), None) if 0 <= pk < 2**63 else None
 
 
-@lru_cache(256)
-def _visible_sql(user: User) -> tuple[str, tuple[Any, ...]]:
-    """Every mark and every article's page asks, and building the query takes far longer than running it."""
-    articles = Article.objects.visible_to(user).only("feed", "link", "comments", "stands_for")
-    return articles.query.sql_with_params()
+@Prepared
+def _visible(user: User, pk: int) -> "models.QuerySet[Article]":
+    return Article.objects.visible_to(user).filter(pk=pk).only("feed", "link", "comments", "stands_for")
 
 
 def purged_for(user: User) -> Q:

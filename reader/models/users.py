@@ -4,6 +4,8 @@ from django.contrib.auth.models import AbstractUser
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models, transaction
 
+from reader.models.prepared import Prepared
+
 
 class User(AbstractUser):
     """A reader and their preferences."""
@@ -37,3 +39,11 @@ class Shelf(models.Model):
 
     def __str__(self) -> str:
         return f"Shelf {self.pk}, version {self.version}"
+
+
+def shelf_of(user: User) -> Shelf:
+    """As it is now, unlike `user.shelf`."""
+    return _shelf(user.pk)[0]
+
+
+_shelf = Prepared(lambda user: Shelf.objects.filter(user=user))

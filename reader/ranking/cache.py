@@ -8,7 +8,8 @@ from django.utils import timezone
 
 from reader.articles.packs import Packer
 from reader.articles.query import Holdings, load
-from reader.models import Shelf, User
+from reader.models import User
+from reader.models.users import shelf_of
 from reader.ranking.rank import Ranking
 from reader.ranking.snapshot import Reusable, Snapshot
 
@@ -82,4 +83,4 @@ def cache_of(user_id: int) -> Cache:
 
 
 def holdings_of(user: User) -> Holdings:
-    return cache_of(user.pk).holdings(user, Shelf.objects.values_list("version", flat=True).get(user=user))
+    return cache_of(user.pk).holdings(user, shelf_of(user).version)

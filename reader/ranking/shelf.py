@@ -9,6 +9,8 @@ from django.utils.functional import cached_property
 
 from explain.scoring.variety import FRONT_PAGE
 from reader.models import Card, Shelf, Subscription, User
+from reader.models.prepared import Prepared
+from reader.models.users import shelf_of
 from reader.models.writing import unless_busy
 from reader.ranking.cache import cache_of, is_fresh
 from reader.ranking.cards import cards_of
@@ -18,13 +20,15 @@ from reader.ranking.snapshot import Snapshot
 
 STORED_CARDS = 3 * FRONT_PAGE
 
+_stored_cards = Prepared(lambda user, ids: Card.objects.filter(user=user, article__in=ids))
+
 
 class CurrentShelf:
     """Each part is worked out only when it is asked for. Only `store` writes."""
 
     def __init__(self, user: User, *, wait_for_refresh: bool = True) -> None:
         self.user = user
-        shelf = Shelf.objects.get(user=user)
+        shelf = shelf_of(user)
         self.stored = is_fresh(shelf.scored_at, shelf.expires_at) and (
             shelf.explained_version == shelf.version or (wait_for_refresh and _awaits_refresh(shelf))
         )
@@ -52,8 +56,8 @@ class CurrentShelf:
     def cards(self, rows: np.ndarray) -> list[Card]:
         """With their reasons: as the task stored them or, if it has not, worked out in the same way."""
         ids = self.snapshot.corpus.ids[rows].tolist()
-        if self.stored and self.ranking.ranks[rows].max(initial=0) <= STORED_CARDS:
-            stored = {card.article_id: card for card in self.user.cards.filter(article__in=ids)}
+        if ids and self.stored and self.ranking.ranks[rows].max() <= STORED_CARDS:
+            stored = {card.article_id: card for card in _stored_cards(self.user.pk, ids)}
             if len(stored) == len(ids):
                 return [stored[pk] for pk in ids]
         add_reasons(self.ranking, cards := cards_of(self.ranking, rows))

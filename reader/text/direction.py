@@ -12,6 +12,8 @@ SAMPLE = 2000  # characters
 
 def direction(text: str, around: str = "ltr") -> str:
     """Either "rtl" or "ltr". `around` is that of the article, which a mixed text leans to."""
+    if around == "ltr" and (text.isascii() or not RIGHT_TO_LEFT.search(text, endpos=SAMPLE)):
+        return around
     text = _ADDRESS.sub("", text[:SAMPLE])
     own = len(RIGHT_TO_LEFT.findall(text))
     # A word with a capital counts half, as names are written in Latin letters within any language.

@@ -1,9 +1,10 @@
 """What templates can call."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from datetime import datetime
 from functools import lru_cache
+from html import escape
 from typing import Any
 
 import jinja2
@@ -11,9 +12,8 @@ from django.contrib.messages import get_messages
 from django.http import HttpRequest
 from django.middleware.csrf import get_token
 from django.utils import timezone
-from django.utils.safestring import SafeString
+from markupsafe import Markup
 
-from reader.articles.previews import Preview
 from reader.kinds import EVENTS, kind_of
 from reader.ranking import card_text
 from reader.text import numbers
@@ -29,8 +29,8 @@ def environment(**options: Any) -> jinja2.Environment:
     env = jinja2.Environment(**options)
     env.globals |= {
         "address": address,
-        "alike_but_for_id": alike_but_for_id,
         "buttons_on_cards": {name: kind for name, kind in EVENTS.items() if kind.button},
+        "filled_in": filled_in,
         "last_bulk_mark": last_bulk_mark,
         "sidebar": sidebar,
         "get_messages": get_messages,
@@ -58,14 +58,15 @@ def environment(**options: Any) -> jinja2.Environment:
     return env
 
 
-def alike_but_for_id(macro: Callable[..., str], article: Preview, *options: bool) -> SafeString:
-    """A macro that needs only an article's events, and writes "ID" for its id, is drawn once for them."""
-    return SafeString(_drawn(macro, frozenset(article.events), *options).replace("ID", str(article.id)))
+def filled_in(macro: Callable[..., str], *options: Hashable, **blanks: object) -> Markup:
+    """For a macro that only prints its `blanks`, and has no braces. It is drawn once for its `options`."""
+    texts = {name: escape(str(value)) for name, value in blanks.items()}
+    return Markup(_with_blanks(macro, options, *blanks).format_map(texts))
 
 
 @lru_cache(1024)
-def _drawn(macro: Callable[..., str], *arguments: object) -> str:
-    return str(macro(*arguments))
+def _with_blanks(macro: Callable[..., str], options: tuple[Hashable, ...], *names: str) -> str:
+    return str(macro(*options, **{name: f"{{{name}}}" for name in names}))
 
 
 def this_page(request: HttpRequest, path: str = "", back: str = "") -> dict[str, str]:

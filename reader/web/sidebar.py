@@ -14,7 +14,6 @@ from reader.models import User
 from reader.ranking.cache import READERS
 from reader.ranking.shelf import CurrentShelf
 from reader.web.kept import kept
-from reader.web.request import Request
 
 COUNT = re.compile(r'(?<= data-count=")([^"]*)">')  # a name cannot fake this, as its quotes are escaped
 
@@ -30,10 +29,9 @@ def list_counts(holdings: Holdings) -> Counter[str]:
     return counts + saved.counts(holdings)
 
 
-def sidebar(request: Request, current: CurrentShelf | None = None) -> SafeString:
+def sidebar(user: User, page: str, current: CurrentShelf | None = None) -> SafeString:
     """Its links keep to the order that the reader is in: by date in Latest, and otherwise ranked."""
-    user, path = request.user, "/latest/" if request.path == "/latest/" else "/"
-    shelf = current or CurrentShelf(user)
+    shelf, path = current or CurrentShelf(user), "/latest/" if page == "/latest/" else "/"
 
     def draw() -> str:
         snapshot, counts = shelf.snapshot, list_counts(shelf.snapshot)

@@ -4,13 +4,16 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.core.cache import cache
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from reader.articles import events
 from reader.ingest.refresh import refresh
 from reader.ingest.store import ingest
 from reader.ingest.stories import group_stories
-from reader.models import Adjustment, Event, Feed
+from reader.models import Adjustment, Event, Feed, User
 from reader.ranking.shelf import bring_up_to_date
 from reader.ranking.teaching import teach
 from reader.subscriptions.following import subscribe
@@ -173,6 +176,23 @@ def test_a_kept_page_is_never_an_outdated_one(signed_in, user, feeds):
     events.record(user, first, "read")
     explain_shelf(user.pk)
     assert first not in shown(signed_in.get("/"))
+
+
+@pytest.mark.parametrize("zone", ["Pacific/Auckland", "America/Los_Angeles"])
+def test_the_task_draws_the_front_page_that_a_request_would(signed_in, user, feeds, zone):
+    def front_page():
+        with CaptureQueriesContext(connection) as made:
+            page = signed_in.get("/").text
+        kept = re.findall(r'(?s)<p id="line">.*?</p>|<div id="places">.*?"pages"|<h2 dir.*?</h2>', page)
+        return kept, any("reader_card" in query["sql"] for query in made)
+
+    User.objects.update(time_zone=zone)
+    events.record(user, article("The violin of alder2"), "read")
+    explain_shelf(user.pk)
+    ahead, drew = front_page()
+    assert len(ahead) == 27 and not drew
+    cache.clear()
+    assert front_page() == (ahead, True)
 
 
 @pytest.mark.parametrize(

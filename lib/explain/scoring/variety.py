@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -28,7 +29,11 @@ class Arrangement:
 
 def best_first(scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Ties keep the order of `rows`."""
-    return rows[np.argsort(-scores[rows], kind="stable")]
+    # Two of numpy's quick sorts, the second for the ties, take a third of the time of its stable one.
+    places = np.argsort(negated := -scores[rows])
+    ordered, levels = negated[places], np.zeros(len(rows), np.int64)
+    np.cumsum(ordered[1:] != ordered[:-1], out=levels[1:])
+    return rows[np.sort(levels << 32 | places) & 0xFFFFFFFF]
 
 
 def arrange(
@@ -110,7 +115,7 @@ def _lead(scores: np.ndarray, rivals: np.ndarray) -> np.ndarray:
 
 def _asked_less(terms: Terms) -> np.ndarray:
     """What the reader's presses took. Leads leave it out, or other cards would follow a lowered one down."""
-    return np.sum([each.values.clip(max=0) for each in terms if each.kind in ("adjusted", "lowered")], axis=0)
+    return reduce(np.add, (np.minimum(t.values, 0) for t in terms if t.kind in ("adjusted", "lowered")))
 
 
 def _earlier_with_same(features: np.ndarray) -> np.ndarray:

@@ -8,14 +8,18 @@ from reader.articles.copies import Version, versions_for
 from reader.articles.previews import previews_of
 from reader.ingest.addresses import led_to
 from reader.ingest.fulltext import drop_full_text, request_full_text
-from reader.models import Article, TextRequest
+from reader.models import Article, Playback, TextRequest
 from reader.models.articles import visible_article
+from reader.models.prepared import Prepared
 from reader.ranking.shelf import CurrentShelf
 from reader.runtime.worker import wake
 from reader.tasks import fetch_full_texts
 from reader.web.notices import done
 from reader.web.reading import Reading
 from reader.web.request import Request, ids, number, own_path, packed, text
+
+_text_requests = Prepared(lambda user, pk: TextRequest.objects.filter(user=user, article=pk))
+_playbacks = Prepared(lambda user, pk: Playback.objects.filter(user=user, article=pk))
 
 
 def visible(request: Request, pk: int) -> Article:
@@ -30,7 +34,7 @@ def read(request: Request, pk: int) -> HttpResponse:
     article = visible(request, pk)
     if article.stands_for and (other := led_to(request.user, pk)) != pk:
         return redirect(f"/articles/{other}/")
-    fetching = TextRequest.objects.filter(user=request.user, article=pk).first()
+    fetching = next(iter(_text_requests(request.user.pk, pk)), None)
     if request.headers.get("HX-Trigger") == f"fetching-{pk}" and fetching and not fetching.error:
         return HttpResponse(status=204, headers={"HX-Reswap": "none", "Cache-Control": "private, no-store"})
     around = ids(request.GET, "in")
@@ -49,7 +53,7 @@ def read(request: Request, pk: int) -> HttpResponse:
         "version": version,
         "reading": Reading(request.user.pk, preview, version, versions),
         "comments": article.comments,
-        "played": {each.file: each for each in request.user.playbacks.filter(article=pk)},
+        "played": {each.file: each for each in _playbacks(request.user.pk, pk)},
         "fetching": fetching,
         "tags": [name for name in tags if pk in current.snapshot.tags[name]],
         "all_tags": tags,

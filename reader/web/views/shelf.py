@@ -2,9 +2,11 @@
 
 from typing import Any, NamedTuple
 
+from django.dispatch import receiver
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
+from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from reader.articles.previews import previews_of
@@ -12,16 +14,18 @@ from reader.articles.query import EVERYTHING
 from reader.articles.visits import note_shown
 from reader.errors import Refusal
 from reader.ingest.health import condition, failing_in
+from reader.models import User
 from reader.ranking.edition import Edition
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.subjects import is_new, on_offer
 from reader.ranking.teaching import teach
 from reader.runtime.worker import wake
 from reader.similarity.pending import progress
-from reader.tasks import explain_shelf
+from reader.tasks import explain_shelf, shelf_explained
 from reader.web.kept import kept
 from reader.web.notices import done, in_place, notice, stays_on_screen, undoing
 from reader.web.request import Request, ShelfPage, ids, number, origin, scope_title, text
+from reader.web.sidebar import sidebar
 from reader.web.views.feeds import STARTERS
 
 FIRST_OFFERS = 8
@@ -38,7 +42,7 @@ class Drawn(NamedTuple):
 def shelf(request: Request) -> HttpResponse:
     page, current = ShelfPage.named_by(request.GET), CurrentShelf(request.user)
     feeds = condition(request.user)
-    drawn = kept(current, (page, feeds.unfetched), lambda: _draw(current, page, feeds.unfetched))
+    drawn = _kept(current, page, feeds.unfetched)
     context = {"current": current, "here": page._replace(shown=[]).path}
     if drawn:
         context |= {"feeds": feeds, "failing": failing_in(request.user, page.scope)}
@@ -69,6 +73,20 @@ def shown(request: Request) -> HttpResponse:
 @require_safe
 def backlog(request: Request) -> HttpResponse:
     return render(request, "parts/backlog.html", {"backlog": progress(request.user)})
+
+
+@receiver(shelf_explained)
+def draw_ahead(user_id: int, **signal: object) -> None:
+    """While the reader is on an article, so that the front page is ready when they return."""
+    for user in User.objects.filter(pk=user_id):  # anew, as their settings may have changed meanwhile
+        if (current := CurrentShelf(user)).stored:
+            with timezone.override(user.time_zone or None):
+                _kept(current, ShelfPage(EVERYTHING, [], []), condition(user).unfetched)
+                sidebar(user, "/", current)
+
+
+def _kept(current: CurrentShelf, page: ShelfPage, unfetched: int) -> Drawn | None:
+    return kept(current, (page, unfetched), lambda: _draw(current, page, unfetched))
 
 
 def _draw(current: CurrentShelf, page: ShelfPage, unfetched: int) -> Drawn | None:
