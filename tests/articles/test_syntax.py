@@ -6,7 +6,7 @@ from html import unescape
 
 import pytest
 
-from reader.articles import texts
+from reader.articles import events, texts
 from reader.articles.events import record
 from reader.articles.syntax import Mistake, key_of_query, parse, spelled_key
 from reader.errors import Refusal
@@ -129,6 +129,8 @@ def test_a_pasted_headline_finds_its_article_and_no_other(user, signed_in, title
     key = unescape(re.search(r'form="preview-mute" name="key" value="([^"]+)', page)[1])
     teach(user, key, "mute")
     assert set(shelf(user)) == {article("The courier")}
+    events.record(user, pk := int(re.search(r'id="card-(\d+)', page)[1]), "saved")
+    assert f'id="card-{pk}"' in signed_in.get("/saved/", {"q": title}).text
 
 
 @pytest.mark.parametrize("text", ['"hole black', "black (hole", "black hole*"])

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 from reader.articles import saved, tags
 from reader.articles.previews import previews_of
 from reader.articles.query import PAGE, Holdings
-from reader.articles.search import highlighted, search
+from reader.articles.search import as_meant, highlighted, search
 from reader.errors import Refusal
 from reader.ingest.addresses import address_in, save_address
 from reader.ranking.cache import holdings_of
@@ -47,7 +47,7 @@ def _found(request: Request, holdings: Holdings, query: str, archive: bool, tag:
     if tag:
         wanted &= saved.tagged(holdings, tag)
     try:
-        hits = search(holdings, query, wanted, offset=start, limit=PAGE + 1)
+        hits = search(holdings, as_meant(holdings, query), wanted, offset=start, limit=PAGE + 1)
     except Refusal as refusal:
         return {"problem": refusal, "articles": [], "older": ""}
     return {
