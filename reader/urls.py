@@ -6,6 +6,7 @@ from reader.web.views import (
     apps,
     article,
     atom,
+    bulk,
     feeds,
     health,
     hidden,
@@ -20,6 +21,7 @@ from reader.web.views import (
     settings,
     shelf,
     tags,
+    undo,
     why,
 )
 
@@ -34,8 +36,8 @@ urlpatterns = [
     path("teach/", shelf.press),
     path("mark/", marks.mark),
     path("marks/", marks.current),
-    path("skip/", marks.skip),
-    path("undo/", marks.undo),
+    path("skip/", bulk.skip),
+    path("undo/", undo.undo),
     path("search/", search.results),
     path("search/keep/", search.keep),
     path("search/remove/", search.remove),
