@@ -1,17 +1,15 @@
 """The one way out to the web: guarded on every redirect, and bounded in time and size."""
 
 import ssl
-import threading
 import time
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from http.client import HTTPException, HTTPResponse, responses
 from http.cookiejar import CookieJar
 from io import BytesIO
-from socket import SHUT_RDWR, socket
 from typing import Any
 from urllib.parse import quote, unquote_to_bytes, urlencode, urljoin
 from urllib.request import Request
@@ -23,6 +21,7 @@ from urllib3.util import parse_url
 from reader.errors import Refusal
 from reader.fetch import guard, proxy
 from reader.fetch.address import credentials, origin, trimmed, with_credentials_of, without_credentials
+from reader.fetch.deadline import cut_off
 from reader.fetch.forwarding import forward_of
 
 MAX_BYTES = 100_000_000
@@ -177,7 +176,7 @@ def get(
         headers["Authorization"] = "Basic " + b64encode(unquote_to_bytes(f"{name}:{password}")).decode()
     with ExitStack() as stack:
         line = stack.enter_context(guard.connect(host, port, networks, deadline))
-        stack.enter_context(_cut_off(line, deadline))
+        stack.enter_context(cut_off(line, deadline))
         line.settimeout(MAX_SILENCE)
         connection = stack.enter_context(closing(HTTPConnection(host, port, timeout=MAX_SILENCE)))
         connection.sock = _tls().wrap_socket(line, server_hostname=host) if scheme == "https" else line
@@ -186,26 +185,6 @@ def get(
             "GET" if body is None else "POST", target.request_uri, body, headers, preload_content=False
         )
         yield stack.enter_context(closing(connection.getresponse()))
-
-
-@contextmanager
-def _cut_off(line: socket, deadline: float) -> Iterator[None]:
-    """Hang up at the deadline: a server that drips bytes never trips a socket's own timeout."""
-
-    def hang_up() -> None:
-        with suppress(OSError):
-            spare.shutdown(SHUT_RDWR)
-
-    with line.dup() as spare:  # TLS takes the original over
-        timer = threading.Timer(deadline - time.monotonic(), hang_up)
-        timer.daemon = True
-        timer.start()
-        try:
-            yield
-        finally:
-            timer.cancel()
-            if time.monotonic() >= deadline:  # what was read may look whole, but is not
-                raise TimeoutError
 
 
 @contextmanager
