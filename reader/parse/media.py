@@ -6,7 +6,7 @@ from html import escape
 from reader.parse import drawings
 from reader.parse.links import absolute
 from reader.parse.markup import TAG_END, TOKEN, attributes, is_small
-from reader.parse.videos import video_at
+from reader.parse.videos import page_of, video_at
 
 MEDIA = re.compile(
     rf"<(?P<name>img|source|audio|video|iframe|embed)(?=[\s/]){TAG_END}(?:[^<]*+</iframe>)?"
@@ -29,7 +29,11 @@ PLACEHOLDER = re.compile(
     r"/(?:blank|spacer|pixel|transparent|1x1|gr[ae]y|loading|(?:lazy[_-]?)?placeholder)\.(?:gif|png|svg)$"
 )
 SPARE = re.compile(r"data-(?:.*src|.*url|orig.*file|orig|lazyload)")  # each script has its own name
-YOUTUBE = re.compile(r"https?://(?:www\.)?youtube(?:-nocookie)?\.com/embed/(?!videoseries)([\w-]{11})\b.*")
+# Custom elements that a script turns into players. What they hold is a button for browsers without it.
+LITE = re.compile(
+    rf"<lite-(?P<site>youtube|vimeo)(?=[\s/]){TAG_END}(?:(?:[^<]++|<(?!/?lite-))*+</lite-\w++>)?", re.I
+)
+PLAYERS = {"youtube": "https://www.youtube.com/embed/", "vimeo": "https://player.vimeo.com/video/"}
 CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,++(?=\s|$)|\s*+([^,]*+))")
 PICTURE = re.compile(r"<(?P<name>img|video) " + TAG_END)
 ICON = re.compile(r"/emoji|/smilies/|gravatar\.com/|/avatars?/|/badges?[/.]|shields\.io/|[/_]icons?[/_]")
@@ -69,14 +73,26 @@ def unscripted(markup: str, base: str) -> str:
             if not address or copy or hidden or _is_pixel(given) or TRACKER.search(address):
                 return ""
         if name in ("iframe", "embed"):
-            address = YOUTUBE.sub(r"https://www.youtube.com/watch?v=\1", address)
+            address = page_of(address)
             link = {"class": EMBED, "href": address} if video_at(address) else {"href": address}
             return f"{_tag('a', link)}{escape(given.get('title') or address)}</a> "
         return _tag(name, given)
 
     if "math/tex" in markup and "<math" not in markup:  # or MathJax has already written the formulas out
         markup = TEX.sub(_formula, markup)
+    markup = LITE.sub(_as_frame, markup)
     return MEDIA.sub(rewrite, _drawings_as_images(markup) if SVG.search(markup) else markup)
+
+
+def _as_frame(element: re.Match[str]) -> str:
+    """Each library that defines these elements has its own names for the title and the start."""
+    given = attributes(element["attributes"])
+    if not (video := given.get("videoid")):
+        return element[0]
+    options = f"start={given['videostartat']}" if "videostartat" in given else given.get("params", "")
+    address = f"{PLAYERS[element['site'].lower()]}{video}?{options}".removesuffix("?")
+    title = given.get("videotitle") or given.get("title") or given.get("playlabel", "")
+    return _tag("iframe", {"src": address, "title": title}) + "</iframe>"
 
 
 def _formula(script: re.Match[str]) -> str:

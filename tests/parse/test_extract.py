@@ -41,6 +41,7 @@ def test_the_pages_own_markup_is_kept(markup):
         ('<div class="media"><img data-src="/a" src="data:,"></div>', 'src="https://example.org/a"'),
         ('<h2><a href="#why">Why</a></h2>', "Why</a></h2>"),
         ('<iframe src="https://player.vimeo.com/video/1"></iframe>', 'class="embed"'),
+        ('<lite-youtube videoid="abcdefghijk"><button>Play</button></lite-youtube>', 'class="embed"'),
         ('<svg viewBox="0 0 90 90"><rect width="9" height="9"/></svg>', "data:image/svg+xml"),
         ('<noscript class="x"><img src="/a.png"></noscript>', "a.png"),
         ('<figure><button><img src="/zoom"></button></figure>', "/zoom"),

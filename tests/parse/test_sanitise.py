@@ -168,3 +168,24 @@ def test_html_that_only_looks_sanitised_is_sanitised(forged):
 def test_costly_html_that_was_never_sanitised_is_refused():
     with pytest.raises(OverLimit):
         sanitise_stored("<div>" * 20_000)
+
+
+WATCH = "https://www.youtube.com/watch?v=abcdefghijk"
+PLAYLIST = "https://youtube.com/embed/videoseries?list=L"
+
+
+@pytest.mark.parametrize(
+    ("embed", "address"),
+    [
+        ('<iframe title="Clip" src="//youtube.com/embed/abcdefghijk?start=9"></iframe>', f"{WATCH}&amp;t=9"),
+        ('<embed title="Clip" src="//www.youtube.com/v/abcdefghijk&hl=en">', WATCH),
+        (f'<iframe title="Clip" src="{PLAYLIST}">', PLAYLIST),
+        ('<lite-youtube videoid="abcdefghijk" playlabel="Clip"><a href="/x">Play</a></lite-youtube>', WATCH),
+        ('<lite-youtube videoid="abcdefghijk" title="Clip" params="start=9">', f"{WATCH}&amp;t=9"),
+        ('<lite-youtube videoid="abcdefghijk" videotitle="Clip" videoStartAt="9"/>', f"{WATCH}&amp;t=9"),
+        ('<lite-vimeo videoid="12" videotitle="Clip"></lite-vimeo>', "https://player.vimeo.com/video/12"),
+    ],
+)
+def test_an_embedded_video_becomes_a_link_that_keeps_its_start(embed, address):
+    expected = f'<a href="{address}" class="embed" rel="noopener noreferrer">Clip</a> <p>Next</p>'
+    assert sanitise(f"{embed}<p>Next</p>", BASE) == expected
