@@ -17,23 +17,16 @@ from reader.ingest.pages import Page
 from reader.models import Article, Body, Event, Feed, TextRequest, User
 from reader.models.feeds import SAVED_ADDRESSES
 from reader.models.outdating import changing, revise_for
-from reader.parse.links import absolute
+from reader.parse.links import LONGEST, absolute, without_punctuation
 from reader.text import plain
 
 LONGEST_TITLE = 500
 _IN_TEXT = re.compile(r"""https?://[^\s<>"“”«»。，、（）「」]+""", re.I)
-_CLOSERS = {")": "(", "]": "["}
 
 
 def address_in(text: str) -> str:
     """The first address in a shared text, without the punctuation after it, or ""."""
-    found = match[0][:8000] if (match := _IN_TEXT.search(text)) else ""
-    while found and (
-        (last := found[-1]) in ".,;:!?'’…"
-        or (last in _CLOSERS and found.count(last) > found.count(_CLOSERS[last]))
-    ):
-        found = found[:-1]
-    return found
+    return without_punctuation(found[0][:LONGEST]) if (found := _IN_TEXT.search(text)) else ""
 
 
 @transaction.atomic
@@ -66,7 +59,7 @@ def given_title(article: Article) -> str:
 
 def is_dead_end(link: str, reached: str) -> bool:
     """Many sites answer for a page that they have deleted by sending the reader to their front page."""
-    asked, got = urlsplit(_bare(link)), urlsplit(_bare(reached))
+    asked, got = urlsplit(page_key(link)), urlsplit(page_key(reached))
     is_page = not re.fullmatch(r"(/(index|default|home)(\.\w+)?)?", asked.path, re.I)
     return asked.netloc == got.netloc and is_page and not (got.path or got.query or got.fragment)
 
@@ -142,7 +135,7 @@ def _known(user: User, link: str, but: int = 0) -> int | None:
 
 def _spellings(link: str) -> list[str]:
     """With either scheme, with or without "www." and a closing slash, and however its letters are escaped."""
-    parts = urlsplit(_bare(link))
+    parts = urlsplit(page_key(link))
     escaped = iri_to_uri(parts.path)
     paths = {parts.path, escaped, re.sub("%..", lambda escape: escape[0].lower(), escaped)}
     paths.add(urlsplit(link).path.removesuffix("/"))
@@ -152,8 +145,8 @@ def _spellings(link: str) -> list[str]:
     ]
 
 
-def _bare(link: str) -> str:
-    """What all its `_spellings` share."""
+def page_key(link: str) -> str:
+    """The same for two links to one page: it is what all their `_spellings` share."""
     parts = urlsplit(link)
     host, path = parts.netloc.lower().removeprefix("www."), uri_to_iri(parts.path).removesuffix("/")
     return urlunsplit(("", host, path, parts.query, parts.fragment))

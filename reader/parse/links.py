@@ -14,6 +14,7 @@ TRACKING = re.compile(
     r"|_openstat|ck_subscriber_id|ml_subscriber(?:_hash)?)(?:=|$)",
     re.I,
 )
+BRACKETS = {")": "(", "]": "[", "}": "{"}
 UNSEEN = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 
@@ -53,3 +54,15 @@ def untracked(address: str) -> str:
         kept = "&".join(pair for pair in query.split("&") if not TRACKING.match(pair))
         page = f"{path}?{kept}" if kept else path
     return page if TRACKING.match(fragment) else page + mark + fragment
+
+
+def without_punctuation(address: str) -> str:
+    """For an address found in a sentence. What follows it there goes, but not a bracket that it opened."""
+    bare = address.rstrip(".,;:!?'’…*)]}")
+    unclosed = {closer: bare.count(opener) - bare.count(closer) for closer, opener in BRACKETS.items()}
+    end = len(bare)
+    for length, mark in enumerate(address[end:LONGEST], end + 1):
+        if unclosed.get(mark, 0) > 0:
+            unclosed[mark] -= 1
+            end = length
+    return address[:end]

@@ -11,7 +11,7 @@ from django.utils.safestring import SafeString
 from lxml.html.builder import SPAN, A
 
 from reader.parse import files
-from reader.parse.links import absolute
+from reader.parse.links import absolute, without_punctuation
 from reader.parse.markup import is_small
 from reader.parse.media import EMBED, ICON, candidates
 from reader.parse.videos import Video, video_at
@@ -182,7 +182,7 @@ def _link_addresses(root: Element) -> None:
         owner = text.getparent()
         end = len(text)
         for found in reversed(list(ADDRESS.finditer(text))):
-            address = _without_punctuation(found[0])
+            address = without_punctuation(found[0])
             if href := absolute(address, ""):
                 anchor = A(address, href=href, dir="ltr")
                 anchor.tail, end = text[found.start() + len(address) : end], found.start()
@@ -192,10 +192,3 @@ def _link_addresses(root: Element) -> None:
                 else:
                     owner.insert(0, anchor)
         setattr(owner, "tail" if text.is_tail else "text", text[:end])
-
-
-def _without_punctuation(address: str) -> str:
-    """What follows it in its sentence goes, but not a bracket that it opened itself."""
-    bare = address.rstrip(".,;:!?'’*)]}")
-    closing = {")": bare.count("(") > bare.count(")"), "]": bare.count("[") > bare.count("]")}
-    return address[: len(bare) + closing.get(address[len(bare) : len(bare) + 1], False)]

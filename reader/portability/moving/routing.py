@@ -11,12 +11,12 @@ from msgspec.structs import replace
 
 from reader.errors import Refusal
 from reader.fetch.client import fetch
+from reader.ingest.addresses import page_key
 from reader.ingest.refresh import refresh
 from reader.models import Article, Feed, User
 from reader.models.feeds import STARRED_ELSEWHERE
 from reader.parse import markup
-from reader.parse.identity import traits
-from reader.parse.links import absolute, untracked
+from reader.parse.links import absolute
 from reader.portability.moving.belongings import Belongings, Progress, address_of
 from reader.portability.moving.items import Item
 from reader.subscriptions.following import Addresses
@@ -130,7 +130,7 @@ def _unfetched(user: User) -> QuerySet[Feed]:
 
 
 def _page(link: str) -> str:
-    return traits("", untracked(absolute(link, "")), "", None, 0).link
+    return page_key(absolute(link, ""))
 
 
 def _by_page(articles: QuerySet[Article], pages: set[str]) -> dict[str, list[dict[str, Any]]]:
