@@ -51,6 +51,8 @@ class Children:
 
     def _call(self, function: Callable[..., T], args: tuple[Any, ...]) -> T:
         thread = threading.get_ident()
+        if thread in self._processes and self._processes[thread].poll() is not None:
+            _end(self._processes.pop(thread))  # it was killed while idle, which is not this job's fault
         process = self._processes[thread] = self._processes.get(thread) or _start()
         if self._closed:  # it may have started too late to be killed with the others
             process.kill()

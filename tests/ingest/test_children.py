@@ -25,6 +25,15 @@ def test_a_job_that_overruns_or_breaks_fails_alone(monkeypatch):
         os.kill(fine.result(), 0)
 
 
+def test_a_child_that_was_killed_while_idle_fails_no_job(monkeypatch):
+    monkeypatch.setattr(children, "COUNT", 1)
+    with Children() as pool:
+        child = pool.submit(os.getpid).result()
+        os.kill(child, 9)
+        os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)
+        assert pool.submit(int, "7").result() == 7
+
+
 def test_leaving_cuts_off_a_job_that_is_running():
     with Children() as pool:
         job = pool.submit(time.sleep, 30)
