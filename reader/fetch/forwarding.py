@@ -3,8 +3,6 @@
 import re
 from typing import NamedTuple
 
-from w3lib.encoding import html_to_unicode
-
 MAX_BYTES = 64_000  # of a page's start
 MAX_DELAY = 10  # seconds; a page that waits longer is meant to be read
 
@@ -24,6 +22,7 @@ def forward_of(body: bytes, content_type: str) -> Forward | None:
     if not _MENTION.search(body, endpos=MAX_BYTES):
         return None
     from lxml import etree
+    from w3lib.encoding import html_to_unicode
 
     _, text = html_to_unicode(content_type, body[:MAX_BYTES])
     root = None if _FEED.search(text) else etree.HTML(text.encode(), etree.HTMLParser(encoding="utf-8"))

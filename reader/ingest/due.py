@@ -1,4 +1,4 @@
-"""Which feeds are due, and the leases that keep two refreshes apart.
+"""Which feeds are due to be fetched or grouped, and the leases that keep two refreshes apart.
 
 A lease only avoids fetching twice. What prevents doubled articles is `store.Overtaken`.
 """
@@ -12,10 +12,13 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from reader.fetch.schedule import CLOCK_SLACK, LONGEST_RETRY_AFTER, LONGEST_WAIT
-from reader.models import Feed, Subscription, writing
+from reader.models import Article, Feed, Subscription, writing
 
 LEASE = timedelta(seconds=30)  # short and often renewed, so that work resumes soon after a crash
 BATCH = timedelta(seconds=1)
+
+# Of a subscription: its feed has articles that are yet to be sorted into the reader's stories.
+UNGROUPED = Exists(Article.objects.filter(feed=OuterRef("feed"), pk__gt=OuterRef("grouped")))
 
 
 def wanted(feeds: QuerySet[Feed]) -> QuerySet[Feed]:

@@ -22,9 +22,8 @@ from reader.ingest import due, network, visit
 from reader.ingest.backlog import Backlog
 from reader.ingest.children import Children
 from reader.ingest.prepare import Prepared, prepare
-from reader.ingest.store import Overtaken, known, store
-from reader.ingest.stories import group_stories
-from reader.models import Feed
+from reader.ingest.store import Overtaken, known, store, without_waiting_for_disk
+from reader.models import Feed, Subscription
 from reader.parse.entries import hash64
 from reader.runtime import interrupt
 
@@ -63,6 +62,7 @@ def refresh(
     if feeds.exists():
         with (
             interrupt.postponed(),
+            without_waiting_for_disk(),
             due.Lease() as lease,
             Children() as children,
             closing(_Run(Backlog(feeds, lease), lease, children, outcome)) as run,
@@ -71,7 +71,10 @@ def refresh(
             run.reconsider_refused()
             run.release_unanswered()
         outcome.left = run.backlog.size - outcome.checked
-    group_stories()
+    if Subscription.objects.filter(due.UNGROUPED).exists():
+        from reader.ingest.stories import group_stories  # which loads the word lists
+
+        group_stories()
     return outcome
 
 

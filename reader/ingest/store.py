@@ -1,5 +1,7 @@
 """Writes a feed's articles."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
@@ -16,6 +18,21 @@ BATCH = 10_000  # ids a query
 
 class Overtaken(Exception):
     """The feed's articles changed after they were read, so what was prepared from them may double some."""
+
+
+@contextmanager
+def without_waiting_for_disk() -> Iterator[None]:
+    """For this thread's commits, on SQLite, where each would hold the write lock until the disk has it.
+
+    A power cut may undo the last of them, each whole. That is safe for what can be fetched again.
+    """
+    with ExitStack() as stack:
+        if connection.vendor == "sqlite" and not connection.in_atomic_block:
+            with connection.cursor() as cursor:
+                [usual] = cursor.execute("PRAGMA synchronous").fetchone()
+                cursor.execute("PRAGMA synchronous = NORMAL")
+            stack.callback(connection.connection.execute, f"PRAGMA synchronous = {usual}")
+        yield
 
 
 def known(feed: Feed) -> list[Stored]:

@@ -4,13 +4,14 @@ Words are compared straight after a refresh. Vectors come later, and also give t
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from django.db.models import Count, Exists, F, Max, OuterRef, QuerySet
+from django.db.models import Count, F, Max, QuerySet
 
 from reader.articles.events import record_all
+from reader.ingest.due import UNGROUPED
 from reader.models import Article, Feed, Kinship, Shelf, StoryMember, Subscription, User, writing
 from reader.models.articles import Epoch, compared_for, kin_for, story_for
 from reader.models.embeddings import Embedding
@@ -29,11 +30,9 @@ Places = dict[Headline, tuple[int, int]]  # a story and a loose group
 # `Encoder.since` and the shelf's version when each reader last had nothing to compare. It saves queries.
 _idle: dict[int, tuple[datetime, int]] = {}
 
-_UNGROUPED = Exists(Article.objects.filter(feed=OuterRef("feed"), pk__gt=OuterRef("grouped")))
-
 
 def group_stories() -> None:
-    for user in User.objects.filter(pk__in=Subscription.objects.filter(_UNGROUPED).values("user")):
+    for user in User.objects.filter(pk__in=Subscription.objects.filter(UNGROUPED).values("user")):
         group_for(user)
 
 
@@ -43,7 +42,7 @@ def group_for(user: User, also: Collection[int] = ()) -> None:
     This matches outside any transaction, and starts again if another worker got there first.
     """
     while True:
-        grouped = dict(user.subscriptions.filter(_UNGROUPED).values_list("feed", "grouped"))
+        grouped = dict(user.subscriptions.filter(UNGROUPED).values_list("feed", "grouped"))
         arrived = Article.objects.delivered_to(user).filter(
             feed__in=grouped, feed__subscriptions__user=user, pk__gt=F("feed__subscriptions__grouped")
         )
@@ -57,7 +56,7 @@ def group_for(user: User, also: Collection[int] = ()) -> None:
             record_all(user, read, "skipped")
         from reader.text.stories import regroup  # which loads numpy
 
-        headlines = _neighbours(user, new.values()) | new
+        headlines = _with_neighbours(user, new)
         stories = regroup(sorted(headlines.values(), key=lambda headline: headline.id))
         moved = _with_kin(headlines.values(), stories)
         newest = {each.feed: each.id for _, each in sorted(new.items())}
@@ -96,7 +95,7 @@ def _compare_some(user: User) -> bool:
     writer = _Writer(user)
     if not (new := _headlines(user, Article.objects.filter(pk__in=ids), ALONE)):
         return True
-    headlines = _neighbours(user, new.values()) | new
+    headlines = _with_neighbours(user, new)
     ordered = sorted(headlines.values(), key=lambda headline: headline.id)
     places = {pk: (each.story or ALONE, each.kin) for pk, each in new.items()}
     places |= regroup_by_vectors(ordered, _english_vectors(headlines), ids)
@@ -122,26 +121,32 @@ def _english_vectors(ids: Collection[int]) -> dict[int, bytes]:
     }
 
 
-def _headlines(user: User, articles: QuerySet[Article], otherwise: int | None) -> dict[int, Headline]:
+def _headlines(
+    user: User, articles: QuerySet[Article], otherwise: int | None, but: Container[int] = ()
+) -> dict[int, Headline]:
     columns = ("id", "feed", Epoch("published"), "link", "title", "feed__language")
-    rows = articles.values_list(*columns, story_for(user), kin_for(user))
+    rows = (
+        row for row in articles.values_list(*columns, story_for(user), kin_for(user)) if row[0] not in but
+    )
     return {row[0]: Headline(*row[:-2], row[-2] or otherwise, row[-1] or ALONE) for row in rows}  # type: ignore[call-arg]
 
 
-def _neighbours(user: User, new: Collection[Headline]) -> dict[int, Headline]:
-    """The articles that are near in time or have the same link, and the rest of their groups."""
-    articles, times = Article.objects.visible_to(user), [headline.published for headline in new]
+def _with_neighbours(user: User, new: dict[int, Headline]) -> dict[int, Headline]:
+    """With the articles that are near in time or have the same link, and the rest of their groups."""
+    articles, found = Article.objects.visible_to(user), dict(new)
+
+    def add(**conditions: Any) -> None:
+        found.update(_headlines(user, articles.filter(**conditions), ALONE, but=found))
+
+    times = [headline.published for headline in new.values()]
     span = max(min(times), max(times) - RECENT) - WINDOW, max(times) + WINDOW
-    near = articles.filter(published__range=[datetime.fromtimestamp(end, UTC) for end in span])
-    found = _headlines(user, near, ALONE)
-    for links in _batches({headline.link for headline in new} - {""}):
-        found |= _headlines(user, articles.filter(link__in=links), ALONE)
-    for stories in _batches({headline.story for headline in found.values()} - {ALONE}):
-        members = StoryMember.objects.filter(user=user, story__in=stories)
-        found |= _headlines(user, articles.filter(pk__in=members.values("article")), ALONE)
+    add(published__range=[datetime.fromtimestamp(end, UTC) for end in span])
+    for links in _batches({headline.link for headline in new.values()} - {""}):
+        add(link__in=links)
+    for stories in _batches({headline.story for headline in found.values()} - {ALONE, None}):
+        add(pk__in=StoryMember.objects.filter(user=user, story__in=stories).values("article"))
     for groups in _batches({headline.kin for headline in found.values()} - {ALONE}):
-        kin = Kinship.objects.filter(user=user, kin__in=groups)
-        found |= _headlines(user, articles.filter(pk__in=kin.values("article")), ALONE)
+        add(pk__in=Kinship.objects.filter(user=user, kin__in=groups).values("article"))
     return found
 
 

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from django.core.management import CommandError, call_command
 
@@ -36,3 +39,11 @@ def test_an_import_fetches_nothing_and_a_refresh_ranks_and_reports_without_passw
 def test_bad_input_gets_one_line(user, command):
     with pytest.raises(CommandError, match=r"not a web address|No such file"):
         call_command(command, "no such thing")
+
+
+def test_a_refresh_loads_no_parser_word_list_or_array_until_it_needs_them():
+    script = (
+        "import sys, django; django.setup(); import reader.management.commands.refresh; print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"celery", "feedparser", "lxml", "numpy", "regex", "simplemma", "stopwordsiso"} & {*loaded}

@@ -8,6 +8,7 @@ import time
 import pytest
 from django.db import connection
 
+from reader.ingest.refresh import refresh
 from reader.models import Article, Body, Feed
 from reader.subscriptions.following import subscribe
 from tests.site import rss
@@ -58,3 +59,13 @@ def test_killed_refreshes_lose_nothing():
             process.kill()
     assert start_refresh().wait() == 0
     assert_each_article_is_stored_once()
+
+
+@pytest.mark.only_on("sqlite")
+def test_only_a_refresh_commits_without_waiting_for_the_disk():
+    def synchronous():
+        return connection.cursor().execute("PRAGMA synchronous").fetchone()[0]
+
+    usual, during = synchronous(), set()
+    refresh(progress=lambda *_: during.add(synchronous()))
+    assert during == {1} and synchronous() == usual

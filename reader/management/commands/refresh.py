@@ -12,7 +12,7 @@ from reader.models import Feed, Subscription, User
 
 
 class Command(base.Command):
-    help = "Fetch the feeds that are due, then rank and explain every shelf."
+    help = "Fetch the feeds that are due, then rank and explain the shelves of present readers."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--all", action="store_true", help="fetch every feed, whether it is due or not")
