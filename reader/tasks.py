@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import OperationalError
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
@@ -20,7 +20,7 @@ from reader.ingest.fulltext import fetch_due_texts
 from reader.ingest.refresh import refresh
 from reader.ingest.retention import purge
 from reader.ingest.stories import group_by_vectors
-from reader.models import User
+from reader.models import Subscription, User
 from reader.models.experiments import ReasonKind
 from reader.ranking.reasons import find_points
 from reader.ranking.shelf import CurrentShelf, bring_up_to_date
@@ -40,6 +40,7 @@ shelf_explained = Signal()  # with the `user_id` of a reader who has just done s
 def refresh_due() -> None:
     outcome = refresh(seconds=RUN_SECONDS)
     if outcome.left:
+        _rank(present(), wait_for_refresh=True)  # before the next run's leases make shelves wait again
         wake(refresh_due)
     if outcome.offline:  # one line, as every feed fails again every two minutes
         log.warning("The network seems to be down: %s", [*outcome.failed.values()][-1])
@@ -79,10 +80,14 @@ def explain_shelf(user_id: int) -> None:
 @app.task(name="reader.tasks.shelf.rank_outdated")
 def rank_outdated() -> None:
     """The sweep: it finds whatever a lost message, a crash or a command has left undone."""
-    behind = present().filter(shelf__explained_version__lt=F("shelf__version"))
+    _rank(present(), wait_for_refresh=True)
+
+
+def _rank(users: QuerySet[User], *, wait_for_refresh: bool) -> None:
+    behind = users.filter(shelf__explained_version__lt=F("shelf__version"))
     for user in behind.order_by("?"):  # each worker in its own order
         try:
-            bring_up_to_date(user, wait_for_refresh=True)
+            bring_up_to_date(user, wait_for_refresh=wait_for_refresh)
         except OperationalError:
             raise
         except Exception:
@@ -116,9 +121,17 @@ def train_explainer(user_id: int) -> None:
 
 @app.task(name="reader.tasks.similarity.embed_pending")
 def embed_pending() -> None:
-    if embed_some():
+    if embed_some(then=_take_in_vectors):
         wake(embed_pending)
+    else:
+        group_by_vectors()
+
+
+def _take_in_vectors() -> None:
+    """Ranking with new vectors is too slow for a page, so shelves wait for the model's run to do it."""
     group_by_vectors()
+    refreshing = Subscription.objects.filter(feed__leased_until__gt=timezone.now())
+    _rank(present().exclude(pk__in=refreshing.values("user")), wait_for_refresh=False)
 
 
 @app.task(name="reader.tasks.sessions.clear_expired")

@@ -17,6 +17,7 @@ from reader.ranking.cards import cards_of
 from reader.ranking.rank import Ranking
 from reader.ranking.reasons import add_reasons
 from reader.ranking.snapshot import Snapshot
+from reader.similarity import vectors
 
 STORED_CARDS = 3 * FRONT_PAGE
 
@@ -79,10 +80,11 @@ class CurrentShelf:
 
 
 def _awaits_refresh(shelf: Shelf) -> bool:
-    """Each feed of a refresh outdates the shelf. A full shelf takes them in together, at the end."""
+    """A refresh and a run of the model each outdate the shelf often. A full shelf waits for their end."""
+    leased = Subscription.objects.filter(user=shelf.pk, feed__leased_until__gt=timezone.now())
     return (
         shelf.urgent_version <= shelf.explained_version
-        and Subscription.objects.filter(user=shelf.pk, feed__leased_until__gt=timezone.now()).exists()
+        and (leased.exists() or vectors.being_made())
         and Card.objects.filter(user=shelf.pk, rank=FRONT_PAGE).exists()
     )
 

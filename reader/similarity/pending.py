@@ -1,6 +1,7 @@
 """Finds the articles that the model has yet to read or name, and works through them a run at a time."""
 
 import time
+from collections.abc import Callable
 from datetime import timedelta
 from hashlib import blake2b
 
@@ -14,7 +15,7 @@ from reader.fetch.schedule import CLOCK_SLACK
 from reader.kinds import WEIGHTS
 from reader.models import Article, Copy, Event, Feed, User
 from reader.models.embeddings import Embedding, Encoder
-from reader.models.writing import portions, turn
+from reader.models.writing import portions, turn, unless_busy
 from reader.similarity import model, subjects, vectors
 from reader.similarity.naming import name_all
 
@@ -29,8 +30,8 @@ FIRST_WAIT, LONGEST_WAIT = timedelta(minutes=1), timedelta(hours=1)
 COLUMNS = ("feed", "owner", "revision", "title", "summary", "subject", "purged")
 
 
-def embed_some() -> bool:
-    """Whether it did any work, and so may have left some."""
+def embed_some(then: Callable[[], None] = lambda: None) -> bool:
+    """Whether it did any work, and so may have left some. If so, `then` is called before the lease ends."""
     if not (name := model.chosen()):
         return False
     encoder = vectors.current() or vectors.adopt(name)
@@ -48,12 +49,27 @@ def embed_some() -> bool:
             if spent.exists():  # looking first keeps the search out of a write lock
                 spent.delete()
             row.update(settled=revisions, subjects_version=subjects.VERSION)
-    except Refusal as refusal:
-        wait = _wait(encoder.failures + 1)
-        row.update(due_at=timezone.now() + wait, failures=F("failures") + 1, error=str(refusal))
-        return False
-    row.update(due_at=timezone.now(), failures=0, error="")
+    except Exception as error:
+        cause = str(error) if isinstance(error, Refusal) else "Reading failed; the log has the details."
+        row.update(
+            due_at=timezone.now() + _wait(encoder.failures + 1), failures=F("failures") + 1, error=cause
+        )
+        if isinstance(error, Refusal):
+            return False
+        raise
+    try:
+        if worked:
+            then()
+    finally:
+        row.update(due_at=timezone.now(), failures=0, error="")
     return worked
+
+
+def resume_reading() -> None:
+    """For the only worker, as it starts. A run that was cut off, or one that failed, is due again at once."""
+    now = timezone.now()
+    if (waiting := Encoder.objects.filter(due_at__gt=now)).exists():
+        unless_busy(lambda: waiting.update(due_at=now))
 
 
 def progress(user: User) -> tuple[int, int] | None:

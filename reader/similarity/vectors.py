@@ -23,6 +23,12 @@ def current() -> Encoder | None:
     return Encoder.objects.filter(name=name).first() if (name := chosen()) else None
 
 
+def being_made() -> bool:
+    """Whether the model is at hand and in the middle of a run."""
+    encoder = current()
+    return bool(encoder and encoder.digest and not encoder.failures and encoder.due_at > timezone.now())
+
+
 @transaction.atomic
 def adopt(name: str, digest: str = "", width: int = 0) -> Encoder:
     """Lock the encoder's row and make it this model's. Another model's vectors are thrown away."""

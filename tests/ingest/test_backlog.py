@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
+from reader import tasks
 from reader.ingest import backlog, due
 from reader.ingest import refresh as refreshing
 from reader.ingest.refresh import refresh
@@ -107,3 +108,13 @@ def test_a_refresh_out_of_time_leaves_slow_hosts_behind_the_others(user, hosts):
         waiting.put_back_slow(waiting.next(large=True)[0])
         waiting.leave()
     assert list(due.due().order_by("next_fetch_at")) == [other, slow]
+
+
+def test_a_long_backlog_lets_shelves_take_in_what_has_arrived(user, site, monkeypatch):
+    for number in range(backlog.PER_HOST + 1):
+        subscribe(user, site.publish(f"/{number}", rss({"title": f"Tide {number}"})))
+    cards_when_woken = {}
+    monkeypatch.setattr(tasks, "RUN_SECONDS", -1)
+    monkeypatch.setattr(tasks, "wake", lambda task: cards_when_woken.update({task.name: user.cards.count()}))
+    tasks.refresh_due()
+    assert cards_when_woken[tasks.refresh_due.name] == backlog.PER_HOST

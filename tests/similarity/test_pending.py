@@ -15,8 +15,8 @@ from reader.models import Article, Feed, Shelf, User
 from reader.models.embeddings import Embedding, Encoder
 from reader.models.outdating import revise
 from reader.portability.export import records
-from reader.ranking.shelf import CurrentShelf
-from reader.similarity import model, pending, subjects
+from reader.ranking.shelf import CurrentShelf, bring_up_to_date
+from reader.similarity import model, pending, subjects, vectors
 from reader.subscriptions.following import subscribe
 from reader.tasks import embed_pending
 from reader.web.views.profile import model_progress
@@ -235,3 +235,36 @@ def test_an_export_does_not_show_which_purged_articles_another_reader_kept(on, u
     purge(timezone.now() + timedelta(days=91))
     embed_pending()
     assert [each["id"] for each in map(json.loads, records(user)) if each.get("embedding")] == ids["food"][:1]
+
+
+def test_a_server_that_starts_again_resumes_a_run_that_was_cut_off(on, ids):
+    Encoder.objects.create(pk=1, name=model.DEFAULT, due_at=timezone.now() + pending.LEASE)
+    pending.resume_reading()
+    embed_pending()
+    assert len(embedded()) == 18
+
+
+def test_a_run_that_breaks_is_reported_and_holds_up_no_shelf(on, user, ids, monkeypatch):
+    monkeypatch.setattr(pending, "name_all", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        embed_pending()
+    assert "the log has the details" in describe(user)
+    assert not vectors.being_made()
+
+
+def test_a_run_ranks_the_shelf_unless_a_refresh_is_under_way(on, user, publish):
+    publish("Comet will pass the Sun in March")
+    embed_pending()
+    assert CurrentShelf(user, wait_for_refresh=False).stored
+    publish("A recipe for lemon cake")
+    Feed.objects.update(leased_until=timezone.now() + timedelta(hours=1))
+    embed_pending()
+    assert len(embedded()) == 2 and not CurrentShelf(user, wait_for_refresh=False).stored
+
+
+def test_a_full_shelf_is_not_ranked_by_a_page_during_a_run(on, user, publish):
+    publish(*(f"Report {number}" for number in range(30)))
+    bring_up_to_date(user)
+    during = []
+    pending.embed_some(then=lambda: during.append(CurrentShelf(user).stored))
+    assert during == [True] and not CurrentShelf(user).stored

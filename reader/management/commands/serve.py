@@ -1,4 +1,5 @@
 import signal
+import sys
 import threading
 from typing import Any
 
@@ -15,11 +16,15 @@ from reader.runtime import interrupt
 from reader.runtime.memory import share_one_heap
 from reader.runtime.server import create_server
 from reader.similarity.model import why_off
+from reader.similarity.pending import resume_reading
 from reader.sync.greader.calls import is_app
 from reader.web.request import LARGEST_UPLOAD
 from reader.web.views.account import welcome_path
 
 THREADS = 8  # for pages and sync calls; images have their own
+# A page gives up the interpreter's lock for each row that it reads, and then waits this long for a busy task
+# to hand it back. Python's default is ten times as long.
+SWITCH_SECONDS = 0.0005
 
 
 class Command(base.Command):
@@ -36,6 +41,7 @@ class Command(base.Command):
         if demo != settings.DEMO:
             raise Refusal("Write --demo in full, and leave WHYSHELF_DEMO unset.")
         share_one_heap()
+        sys.setswitchinterval(SWITCH_SECONDS)
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0)
@@ -53,6 +59,7 @@ class Command(base.Command):
         if not settings.REDIS_URL:
             from reader.runtime.worker import start_worker_and_beat
 
+            resume_reading()
             threading.Thread(target=start_worker_and_beat, daemon=True).start()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         server.run()  # until interrupted; it lets the requests in hand finish
