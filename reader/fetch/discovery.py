@@ -8,8 +8,6 @@ from itertools import islice
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
-from w3lib.encoding import html_to_unicode
-
 from reader.errors import NotAFeed, Refusal
 from reader.fetch import sites
 from reader.fetch.address import credentials, origin, tidy, trimmed, with_credentials_of, without_credentials
@@ -125,6 +123,7 @@ def _about_comments(url: str, title: str = "") -> int:
 def _links(page: Response) -> tuple[dict[str, str], list[str]]:
     """The feeds that a page declares, with their titles, and its other links that look like feeds."""
     from lxml import etree
+    from w3lib.encoding import html_to_unicode
 
     _, text = html_to_unicode(page.content_type, page.body[:MAX_PAGE_BYTES])
     root = etree.HTML(text.encode(), etree.HTMLParser(encoding="utf-8"))
