@@ -16,7 +16,7 @@ def main() -> None:
 
 def _run() -> None:
     # Imports and ingest make many objects and few cycles. Looking for them less often, and not at all
-    # on the way out, takes a sixth off a short command. A server looks sooner, to stay small.
+    # on the way out, takes an eighth off a short command. A server looks sooner, to stay small.
     gc.set_threshold(20_000 if sys.argv[1:2] == ["serve"] else 200_000)
     atexit.register(gc.freeze)
     from django.core.management import execute_from_command_line

@@ -86,7 +86,7 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 
 def _serve() -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    gc.set_threshold(50_000)  # parsing makes many objects and few cycles
+    gc.set_threshold(300_000)  # parsing makes many objects and few cycles
     jobs, results, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
