@@ -50,9 +50,7 @@ def video_at(address: str) -> Video | None:
         options = _query(autoplay=1, dnt=1, h=found[2] or given.get("h"))  # `h` opens an unlisted video
         return Video("Vimeo", "https://player.vimeo.com", f"/video/{found[1]}", options)
     if found := PEERTUBE.match(address):
-        options = _query(
-            autoplay=1, p2p="0", start=start
-        )  # or other viewers would learn the reader's address
+        options = _query(autoplay=1, p2p="0", start=start)  # or other viewers learn the reader's address
         return Video(found[2], found[1], f"/videos/embed/{found[3]}", options)
     return None
 

@@ -51,9 +51,8 @@ def embed_some(then: Callable[[], None] = lambda: None) -> bool:
             row.update(settled=revisions, subjects_version=subjects.VERSION)
     except Exception as error:
         cause = str(error) if isinstance(error, Refusal) else "Reading failed; the log has the details."
-        row.update(
-            due_at=timezone.now() + _wait(encoder.failures + 1), failures=F("failures") + 1, error=cause
-        )
+        wait = _wait(encoder.failures + 1)
+        row.update(due_at=timezone.now() + wait, failures=F("failures") + 1, error=cause)
         if isinstance(error, Refusal):
             return False
         raise
