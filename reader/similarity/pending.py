@@ -13,8 +13,9 @@ from django.utils import timezone
 from reader.errors import Refusal
 from reader.fetch.schedule import CLOCK_SLACK
 from reader.kinds import WEIGHTS
-from reader.models import Article, Copy, Event, Feed, User
+from reader.models import Article, Copy, Event, Feed, Subscription, User
 from reader.models.embeddings import Embedding, Encoder
+from reader.models.prepared import Prepared
 from reader.models.writing import portions, turn, unless_busy
 from reader.similarity import model, subjects, vectors
 from reader.similarity.naming import name_all
@@ -28,6 +29,10 @@ LEASE = timedelta(minutes=3)
 FIRST_WAIT, LONGEST_WAIT = timedelta(minutes=1), timedelta(hours=1)
 
 COLUMNS = ("feed", "owner", "revision", "title", "summary", "subject", "purged")
+
+_revisions = Prepared(
+    lambda user: Subscription.objects.filter(user=user).values_list("feed", "feed__revision")
+)
 
 
 def embed_some(then: Callable[[], None] = lambda: None) -> bool:
@@ -75,7 +80,7 @@ def progress(user: User) -> tuple[int, int] | None:
     """How many of the reader's articles have been read, and of how many, while there is a backlog."""
     if not (encoder := vectors.current()) or encoder.error:
         return None
-    feeds = list(user.subscriptions.values_list("feed", "feed__revision"))
+    feeds = _revisions.rows(user.pk)
     if not (changed := [feed for feed, revision in feeds if revision != encoder.settled.get(str(feed))]):
         return None
 

@@ -11,16 +11,19 @@ from django.utils import timezone
 from reader.models import Article, Event, Subscription
 from reader.models.embeddings import Embedding, Encoder
 from reader.models.outdating import outdate
+from reader.models.prepared import Prepared
 from reader.models.writing import turn
 from reader.similarity.model import chosen
 
 BATCH = 5000
 WIDEST = 8192
 
+_named = Prepared(lambda name: Encoder.objects.filter(name=name))
+
 
 def current() -> Encoder | None:
     """The encoder's row, if it is about the model that the settings name."""
-    return Encoder.objects.filter(name=name).first() if (name := chosen()) else None
+    return next(iter(_named(name)), None) if (name := chosen()) else None
 
 
 def being_made() -> bool:
