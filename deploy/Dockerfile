@@ -1,6 +1,7 @@
 FROM python:3.11-slim
 COPY requirements.txt /src/
-RUN pip install --no-cache-dir -r /src/requirements.txt
+# Named, as its marker would take an Alpine host's kernel to mean that this image is Alpine.
+RUN pip install --no-cache-dir -r /src/requirements.txt onnxruntime
 COPY . /src
 RUN pip install --no-cache-dir --no-deps /src \
     && useradd --create-home whyshelf \

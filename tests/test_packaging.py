@@ -14,6 +14,8 @@ from rig.installation import Installation
 from tests.visitor import Visitor
 
 PROJECT = Path(__file__).parent.parent
+PYPROJECT = tomllib.loads((PROJECT / "pyproject.toml").read_text())
+PACKAGE = PYPROJECT["project"]
 
 
 def install_wheel(folder):
@@ -41,7 +43,7 @@ def test_the_wheel_serves_the_demo_and_runs_a_real_task(tmp_path):
 
 
 def test_every_dependency_is_pinned():
-    wanted = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["dependencies"]
+    wanted = PACKAGE["dependencies"] + PACKAGE["optional-dependencies"]["similarity"]
     pins = re.findall(r"^(\S+)==(\S+)", (PROJECT / "requirements.txt").read_text(), re.MULTILINE)
     for requirement in map(Requirement, wanted):
         versions = [version for name, version in pins if name == canonicalize_name(requirement.name)]
@@ -67,11 +69,28 @@ DEBIAN = "#1 SMP PREEMPT_DYNAMIC Debian 6.1.76-1 (2024-02-01)"
 def test_optional_builds_are_asked_for_only_where_they_exist(system, machine, kernel, python, expected):
     there = {"sys_platform": system, "platform_machine": machine, "platform_version": kernel}
     there |= {"python_version": python, "python_full_version": f"{python}.0"}
-    declared = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["dependencies"]
+    declared = PACKAGE["dependencies"] + PACKAGE["optional-dependencies"]["similarity"]
     for lines in (declared, (PROJECT / "requirements.txt").read_text().splitlines()):
-        asked = [each for each in map(Requirement, lines) if not each.marker or each.marker.evaluate(there)]
-        names = {"-".join([each.name, *each.extras]) for each in asked}
+        names = asked_for(lines, there)
         assert {
             name.removesuffix("-binary") for name in names & {"onnxruntime", "psycopg-binary"}
         } == expected
         assert {"tzdata", "psycopg"} <= names
+
+
+@pytest.mark.parametrize("machine", ["x86_64", "aarch64"])
+def test_a_plain_install_asks_for_no_onnxruntime_in_what_may_be_an_alpine_container(machine):
+    there = {"sys_platform": "linux", "platform_machine": machine, "platform_version": DEBIAN}
+    assert "onnxruntime" not in asked_for(PACKAGE["dependencies"], there | {"python_version": "3.12"})
+
+
+def asked_for(lines, there):
+    asked = [each for each in map(Requirement, lines) if not each.marker or each.marker.evaluate(there)]
+    return {"-".join([each.name, *each.extras]) for each in asked}
+
+
+def test_the_image_is_given_all_that_the_wheel_is_built_from():
+    wheel = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]
+    given = re.findall(r"^!(.+)", (PROJECT / "deploy/Dockerfile.dockerignore").read_text(), re.MULTILINE)
+    for source in [*wheel["packages"], *wheel["force-include"], PACKAGE["readme"]]:
+        assert any(Path(source).is_relative_to(each) for each in given), source
