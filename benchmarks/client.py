@@ -1,11 +1,14 @@
 """Timing a running server from outside."""
 
 import http.client
+import os
 import re
 import time
 from collections.abc import Callable
 from http.cookies import SimpleCookie
 from urllib.parse import urlencode, urlsplit
+
+from urllib3 import encode_multipart_formdata
 
 
 def seconds(action: Callable[[], object]) -> float:
@@ -19,13 +22,21 @@ def resident_megabytes(pid: int) -> float:
         return next(int(line.split()[1]) for line in status if line.startswith("VmRSS")) / 1000
 
 
+def processor_seconds(pid: int) -> float:
+    with open(f"/proc/{pid}/stat") as stat:
+        user, system = stat.read().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 class Client:
     """Keeps cookies, follows no redirect, and opens a connection for each request. An error raises."""
 
     def __init__(self, base: str) -> None:
         self._address, self.cookies, self.headers = urlsplit(base).netloc, SimpleCookie(), {}
 
-    def request(self, path: str, form: dict | str | None = None, method: str = "", **headers: str) -> str:
+    def request(
+        self, path: str, form: dict | str | bytes | None = None, method: str = "", **headers: str
+    ) -> str:
         cookies = "; ".join(
             f"{name}={morsel.coded_value}" for name, morsel in self.cookies.items() if morsel.value
         )
@@ -36,7 +47,7 @@ class Client:
         connection = http.client.HTTPConnection(self._address, timeout=300)
         connection.request(method or ("GET" if form is None else "POST"), path, body, headers)
         with connection.getresponse() as response:
-            text = response.read().decode()
+            text = response.read().decode(errors="replace")
         connection.close()
         if response.status >= 400:
             raise RuntimeError(f"{path} answered {response.status}")
@@ -54,6 +65,11 @@ class Client:
         return self.request(
             path, form, **{"X-CSRFToken": self.cookies["csrftoken"].value, "HX-Request": "true"}
         )
+
+    def upload(self, path: str, name: str, content: str) -> str:
+        token = self.cookies["csrftoken"].value
+        body, kind = encode_multipart_formdata({"csrfmiddlewaretoken": token, "file": (name, content)})
+        return self.request(path, body, **{"Content-Type": kind})
 
     def edition(self) -> list[str]:
         """The ids of the front page's cards, as the page's script sends them."""

@@ -50,6 +50,9 @@ class FeedServer:
         self._pages[f"/{quote(name)}"] = (body, f'"{hashlib.sha1(body).hexdigest()}"')
         return self.url(name)
 
+    def body(self, name: str) -> bytes:
+        return self._pages[f"/{quote(name)}"][0]
+
     def opml(self, folders: int = 0) -> str:
         rows = [f'<outline type="rss" xmlUrl="{url}"/>' for url in self.urls.values()]
         nested = [f'<outline text="Folder{n}">{"".join(rows[n::folders])}</outline>' for n in range(folders)]
