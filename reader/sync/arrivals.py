@@ -16,6 +16,7 @@ from django.utils import timezone
 from reader.articles.events import BATCH
 from reader.models import Article, User
 from reader.models.clients import Arrival, ClientPassword, Pick
+from reader.models.prepared import Prepared
 from reader.models.writing import insert, unless_busy
 from reader.ranking.cache import Cache, cache_of
 from reader.sync.picks import PICK
@@ -23,6 +24,11 @@ from reader.sync.picks import PICK
 ROW = np.dtype([("number", "i8"), ("item", "i8"), ("at", "i8")])
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 SECOND = 10**6  # times here are in microseconds
+
+_ARRIVALS = Arrival.objects.values_list("pk", "item", "at")
+_latest = Prepared(lambda user: _ARRIVALS.filter(user=user).order_by("-pk")[:1])
+_after = Prepared(lambda user, number: _ARRIVALS.filter(user=user, pk__gt=number))
+_of_items = Prepared(lambda user, items: _ARRIVALS.filter(user=user, item__in=items))
 
 
 class ArrivalLog:
@@ -39,14 +45,13 @@ class ArrivalLog:
 
     def load(self, user: User, offered: np.ndarray) -> None:
         """Those of purged articles are not read, as they grow without end."""
-        arrivals = user.arrivals.values_list("pk", "item", "at")
-        found = list(arrivals.filter(pk__gt=self.last) if self.last else arrivals.order_by("-pk")[:1])
+        found = _after.rows(user.pk, self.last) if self.last else _latest.rows(user.pk)
         if not found and np.array_equal(offered, self._offered):
             return
         last = max([self.last, *(number for number, _, _ in found)])  # another process may be storing more
         new = (offered[~_among(offered, self._offered)] if self.last else offered).tolist()
         for start in range(0, len(new), BATCH):
-            found += (row for row in arrivals.filter(item__in=new[start : start + BATCH]) if row[0] <= last)
+            found += (row for row in _of_items.rows(user.pk, new[start : start + BATCH]) if row[0] <= last)
         rows = np.concatenate([self.rows, np.array(found, ROW)])
         rows = rows.take(np.unique(rows["number"], return_index=True)[1])
         self.rows = rows.compress(_among(rows["item"], offered) | (rows["number"] == last))

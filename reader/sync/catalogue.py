@@ -10,7 +10,7 @@ from django.utils import timezone
 from reader.articles import saved
 from reader.articles.query import Holdings, Scope
 from reader.fetch.address import without_credentials
-from reader.models import Event, User
+from reader.models import User
 from reader.models.articles import Epoch
 from reader.models.clients import ClientPassword, Pick
 from reader.models.feeds import feed_name
@@ -49,8 +49,8 @@ def sources(client: ClientPassword, home: str) -> list[Source]:
     ]
     if client.wants_picks:
         found.insert(0, Source(PICKS_FEED, TITLES[PICKS_FEED], home, home))
-    kept = Event.objects.filter(user=client.user, kind__in=KEPT)
-    if kept.exclude(article__feed__in=followed.values("feed")).exists():
+    holdings = holdings_of(client.user)
+    if not np.isin(holdings.corpus.articles["feed"][holdings.marked(*KEPT)], list(holdings.feeds)).all():
         found.append(Source(KEPT_FEED, TITLES[KEPT_FEED], f"{home}saved/", f"{home}saved/"))
     return found
 

@@ -12,8 +12,9 @@ from django.utils import timezone
 from django.utils.html import format_html_join
 
 from reader import kinds
+from reader.articles.query import of_kinds
 from reader.errors import Refusal
-from reader.models import Event
+from reader.ranking.cache import holdings_of
 from reader.sync import items
 from reader.sync.catalogue import Catalogue, Source, sources
 from reader.sync.clients import client_with_key
@@ -88,8 +89,9 @@ def _write(call: FeverCall) -> set[str]:
     """Returns the parts that it may have changed."""
     changed = set()
     if call.one("unread_recently_read") == "1":
-        recent = Event.objects.filter(user=call.user, kind__in=kinds.READ, at__gte=timezone.now() - RECENTLY)
-        items.unmark(call.user, list(recent.values_list("article", flat=True)), "read")
+        events = holdings_of(call.user).events
+        recent = of_kinds(events, *kinds.READ) & (events["at"] >= (timezone.now() - RECENTLY).timestamp())
+        items.unmark(call.user, events["article"][recent].tolist(), "read")
         changed.add("unread_item_ids")
     if not (what := call.one("mark")):
         return changed
