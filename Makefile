@@ -18,7 +18,7 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check --extend-exclude '*.md' .
 	WHYSHELF_DATA_DIR=.mypy_cache/data $(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	PYTHONPATH=. WHYSHELF_DATA_DIR=.mypy_cache/data $(BIN)/whyshelf shell -v0 -c '$(foreach file,$(filter-out %/fuzz_feeds.py,$(wildcard benchmarks/*.py)),import $(subst /,.,$(file:.py=));)'
+	PYTHONPATH=. WHYSHELF_DATA_DIR=.mypy_cache/data $(BIN)/whyshelf shell -v0 -c '$(foreach file,$(filter-out %/fuzz_feeds.py,$(wildcard benchmarks/*.py benchmarks/*/__main__.py)),import $(subst /,.,$(file:.py=));)'
 
 # After a change of dependencies in pyproject.toml. Needs uv; `make pin PIN=--upgrade` takes newer versions.
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --extra similarity pyproject.toml

@@ -10,7 +10,7 @@ import re
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -18,7 +18,7 @@ import numpy as np
 
 from benchmarks.breadth import building
 from benchmarks.breadth.bench import Bench, Row
-from benchmarks.breadth.commands import commands, long_commands
+from benchmarks.breadth.commands import commands, copies, imports
 from benchmarks.breadth.pages import long_jobs, pages, presses
 from benchmarks.breadth.sync import calls
 from benchmarks.client import processor_seconds, resident_megabytes, seconds
@@ -58,7 +58,7 @@ class Timer:
         row.before()
         return [self._run(row.action) for _ in iter(row.until, True)]
 
-    def _run(self, action: object) -> tuple[float, float]:
+    def _run(self, action: Callable[[], object]) -> tuple[float, float]:
         """Seconds of wall time, and of the server's processor time."""
         server = self.bench.server
         start = processor_seconds(server.pid) if server else 0
@@ -95,13 +95,14 @@ def measure(
     if options.keep and options.keep.exists():
         building.reuse(bench, database, options.keep)
     else:
-        bench.rare, bench.common = building.publish(bench.publishers, options.articles, options.feeds)
+        building.publish(bench, options.articles, options.feeds)
         timer.time(COMMANDS, building.build(bench, options.model))
         if database:
             database.rows("VACUUM ANALYZE")  # as it would by itself within a minute
         if options.keep:
             building.keep(bench, database, options.keep)
     timer.time(COMMANDS, commands(bench), only)
+    timer.time(COMMANDS, copies(bench), only)
     bench.app.shelf()
     with bench.app.serving() as bench.server:
         if re.search(only, idle := "Idle `serve`, MB"):
@@ -112,7 +113,7 @@ def measure(
         for table, rows in (PAGES, pages), (PRESSES, presses), (SYNC, calls), (LONG, long_jobs):
             timer.time(table, rows(bench), only)
     bench.server = None
-    timer.time(COMMANDS, long_commands(bench), only)
+    timer.time(COMMANDS, imports(bench), only)
     return timer.tables
 
 
@@ -135,11 +136,9 @@ def main() -> None:
             WHYSHELF_FETCH_NETWORKS="127.0.0.0/8",
             WHYSHELF_SIMILARITY_MODEL="" if options.model else "off",
         )
-        tables = measure(Bench(app, FeedServer()), database, options)
+        tables = measure(bench := Bench(app, FeedServer()), database, options)
     if options.table:
-        title = (
-            "Real feeds" if options.feeds else f"{options.articles:,}"
-        ) + ", PostgreSQL" * options.postgresql
+        title = bench.title + ", PostgreSQL" * options.postgresql
         earlier = options.table.read_text() if options.table.exists() else ""
         options.table.write_text(with_column(earlier, title, tables))
 

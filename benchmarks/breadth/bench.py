@@ -29,6 +29,7 @@ class Row(NamedTuple):
 class Bench:
     app: Installation
     publishers: FeedServer
+    title: str = ""  # of its column
     rare: str = ""  # words to search for
     common: str = ""
     server: subprocess.Popen | None = None

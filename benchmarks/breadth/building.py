@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.breadth.bench import Bench, Row
-from benchmarks.newsroom import SEARCH_WORD, FeedServer, Newsroom
+from benchmarks.newsroom import SEARCH_WORD, Newsroom
 from rig.installation import eventually
 from rig.servers import PostgreSQL
 
@@ -20,15 +20,15 @@ for feed in Feed.objects.all():
 """
 
 
-def publish(publishers: FeedServer, articles: int, files: Path | None) -> tuple[str, str]:
-    """Returns a rare word and the commonest."""
+def publish(bench: Bench, articles: int, files: Path | None) -> None:
     if files:
         for file in sorted(files.iterdir()):
-            publishers.publish(file.name, file.read_bytes())
-        return "software", "the"
-    newsroom = Newsroom(publishers, feeds=200, window=articles // 200, seed=3)
-    newsroom.publish(articles // 200, over_hours=365 * 24)
-    return SEARCH_WORD, newsroom.vocabulary[0]
+            bench.publishers.publish(file.name, file.read_bytes())
+        bench.title, bench.rare, bench.common = "Real feeds", "software", "the"
+    else:
+        newsroom = Newsroom(bench.publishers, feeds=200, window=articles // 200, seed=3)
+        newsroom.publish(articles // 200, over_hours=365 * 24)
+        bench.title, bench.rare, bench.common = f"{articles:,}", SEARCH_WORD, newsroom.vocabulary[0]
 
 
 def build(bench: Bench, model: bool) -> Iterator[Row]:
@@ -54,15 +54,15 @@ def keep(bench: Bench, database: PostgreSQL | None, folder: Path) -> None:
         database.rows("CHECKPOINT")
         with database.away():
             _copy(database.folder, folder / "postgresql")
-    (folder / "words.json").write_text(json.dumps([bench.rare, bench.common]))
+    (folder / "words.json").write_text(json.dumps([bench.title, bench.rare, bench.common]))
 
 
 def reuse(bench: Bench, database: PostgreSQL | None, folder: Path) -> None:
     """The publishers have new ports."""
     if (folder / "postgresql").exists() != bool(database):
         raise SystemExit(f"{folder} was built on the other database.")
-    bench.rare, bench.common = json.loads((folder / "words.json").read_text())
-    publish(bench.publishers, 0, folder / "feeds")
+    publish(bench, 0, folder / "feeds")
+    bench.title, bench.rare, bench.common = json.loads((folder / "words.json").read_text())
     _copy(folder / "data", bench.app.folder / "data")
     if database:
         with database.away():

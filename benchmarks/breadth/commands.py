@@ -32,17 +32,11 @@ def commands(bench: Bench) -> Iterator[Row]:
         )
 
 
-def long_commands(bench: Bench) -> Iterator[Row]:
-    app, run, export, stars = (
-        bench.app,
-        bench.app.run,
-        bench.app.folder / "export",
-        bench.app.folder / "stars",
-    )
-    empty, source = [], {}
+def copies(bench: Bench) -> Iterator[Row]:
+    app, export, empty = bench.app, bench.app.folder / "export", []
 
     def write_export() -> None:
-        export.write_text(run("export"))
+        export.write_text(app.run("export"))
 
     def before_restore() -> None:
         if not export.exists():
@@ -50,23 +44,29 @@ def long_commands(bench: Bench) -> Iterator[Row]:
         url = stack.enter_context(PostgreSQL()).url if app.env["DATABASE_URL"] else ""
         empty.append(bench.beside("empty", DATABASE_URL=url))
 
-    def import_reader() -> None:
-        command = [*app.command, "import_reader", source["address"], "--login", source["login"]]
-        subprocess.run(
-            command, input=source["password"], env=app.env, capture_output=True, text=True, check=True
-        )
-
     if not app.env["DATABASE_URL"]:
-        yield Row("`backup`", partial(run, "backup", "backup.sqlite3"), runs=1)
+        yield Row("`backup`", partial(app.run, "backup", "backup.sqlite3"), runs=1)
     yield Row("`export`", write_export, runs=1)
     with ExitStack() as stack:
         yield Row("`restore`", lambda: empty[0].run("restore", export), before_restore, 1)
-        yield Row(
-            "`import_starred`, 1,000 stars",
-            partial(run, "import_starred", stars),
-            lambda: stars.write_text(bench.stars("stars", 1000)),
-            1,
+
+
+def imports(bench: Bench) -> Iterator[Row]:
+    app, stars, source = bench.app, bench.app.folder / "stars", {}
+
+    def import_reader() -> None:
+        command = [*app.command, "import_reader", source["address"], "--login", source["login"]]
+        subprocess.run(
+            command, input=source["password"].encode(), env=app.env, capture_output=True, check=True
         )
+
+    yield Row(
+        "`import_starred`, 1,000 stars",
+        partial(app.run, "import_starred", stars),
+        lambda: stars.write_text(bench.stars("stars", 1000)),
+        1,
+    )
+    with ExitStack() as stack:
         yield Row(
             "`import_reader`, 1,000 stars",
             import_reader,

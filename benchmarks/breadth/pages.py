@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
+from html import unescape
 from itertools import count, cycle
 from urllib.parse import quote
 
@@ -157,7 +158,9 @@ def _on_rules(bench: Bench) -> Iterator[Row]:
         partial(press, "/profile/add/", words=f"{bench.rare} is:unread", action="less"),
         lambda: (reset(key=f"query:{bench.rare} is:unread"), _pause()),
     )
-    yield Row("Choose subjects", partial(press, "/profile/subjects/"))
+    offered = [unescape(key) for key in re.findall(r'"offered" value="([^"]+)', get("/profile/subjects/"))]
+    choices = cycle([offered[:3], []])
+    yield Row("Choose subjects", lambda: press("/profile/subjects/", offered=offered, subject=next(choices)))
     yield Row("Set freshness", lambda: press("/profile/freshness/", factor=next(factors)))
     yield Row("Resume learning", partial(press, "/profile/learning/", learning="on"))
 
@@ -228,6 +231,7 @@ def long_jobs(bench: Bench) -> Iterator[Row]:
         return "Fetching" not in get("/feeds/progress/")
 
     yield Row("Download the export", partial(get, "/settings/export/"), runs=1)
+    yield Row("Front page, during an import of 10,000", partial(get, "/"), subscribe, until=arrived)
     yield Row("Upload 1,000 stars", from_a_file, lambda: files.append(bench.stars("uploaded", 1000)), 1)
     yield Row(
         "Upload an export of 1,000 articles",
@@ -243,7 +247,6 @@ def long_jobs(bench: Bench) -> Iterator[Row]:
             lambda: form.update(stack.enter_context(bench.other_reader("by-page"))),
             1,
         )
-    yield Row("Front page, during an import of 10,000", partial(get, "/"), subscribe, until=arrived)
     yield Row("Forget everything", partial(press, "/profile/forget/"), runs=1)
     same = dict.fromkeys(("old_password", "new_password1", "new_password2"), PASSWORD)
     yield Row("Change the password", partial(press, "/settings/password/", **same), runs=1)
