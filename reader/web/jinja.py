@@ -1,7 +1,7 @@
 """What templates can call."""
 
 import secrets
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, MutableMapping
 from datetime import datetime
 from functools import lru_cache
 from html import escape
@@ -25,8 +25,14 @@ from reader.web.sidebar import sidebar
 from reader.web.views.images import proxied
 
 
+class _Environment(jinja2.Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Jinja's own is a ChainMap, which each import of a macro walks through slowly."""
+        return {**self.globals, **(d or {})}
+
+
 def environment(**options: Any) -> jinja2.Environment:
-    env = jinja2.Environment(**options)
+    env = _Environment(**options)
     env.globals |= {
         "address": address,
         "buttons_on_cards": {name: kind for name, kind in EVENTS.items() if kind.button},

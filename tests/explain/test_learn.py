@@ -3,6 +3,7 @@ import pytest
 
 from explain.scoring.features import Vocabulary
 from explain.scoring.learning import EVIDENCE_HALF_LIFE_DAYS, History, learn
+from explain.scoring.variety import best_first
 
 
 def weights(articles, rows, weight=1.0, days=0.0):
@@ -29,3 +30,10 @@ def test_one_read_is_too_little_to_hold_against_other_words():
 def test_a_save_two_half_lives_old_weighs_as_much_as_a_read_today():
     old = weights(ARTICLES, [0], weight=4.0, days=2 * EVIDENCE_HALF_LIFE_DAYS)
     assert old == pytest.approx(weights(ARTICLES, [0]))
+
+
+@pytest.mark.parametrize("size", [0, 1, 40, 5000])
+def test_equal_scores_keep_their_order(size):
+    random = np.random.default_rng(size)
+    scores, rows = random.choice([np.inf, 1.5, 0.0, -0.0, -2, 1e-300], size), random.permutation(size)[::2]
+    assert best_first(scores, rows).tolist() == sorted(rows.tolist(), key=lambda row: -scores[row])
