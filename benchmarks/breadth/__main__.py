@@ -31,7 +31,7 @@ PAGES, PRESSES, SYNC, LONG, COMMANDS = "Pages, ms", "Presses, ms", "Sync, ms", "
 
 class Timer:
     def __init__(self, bench: Bench) -> None:
-        self.bench, self.tables = bench, defaultdict(dict)
+        self.bench, self.tables = bench, {table: {} for table in (PAGES, PRESSES, SYNC, LONG, COMMANDS)}
         print(f"{'ms':60}{'median':>9}{'95th':>9}{'CPU':>9}")
 
     def time(self, table: str, rows: Iterable[Row], only: str = "") -> None:
@@ -51,12 +51,14 @@ class Timer:
         eventually(lambda: not self._run(lambda: time.sleep(0.1))[1], 600)
 
     def _runs(self, row: Row) -> list[tuple[float, float]]:
-        if not row.until:
-            return [(row.before(), self._run(row.action))[1] for _ in range(row.runs + (row.runs > 1))][
-                -row.runs :
-            ]
-        row.before()
-        return [self._run(row.action) for _ in iter(row.until, True)]
+        if row.until:
+            row.before()
+            return [self._run(row.action) for _ in iter(row.until, True)]
+        runs = []
+        for _ in range(row.runs + (row.runs > 1)):
+            row.before()
+            runs.append(self._run(row.action))
+        return runs[-row.runs :]
 
     def _run(self, action: Callable[[], object]) -> tuple[float, float]:
         """Seconds of wall time, and of the server's processor time."""
