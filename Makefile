@@ -21,7 +21,7 @@ lint: $(VENV)/installed-dev
 	PYTHONPATH=. WHYSHELF_DATA_DIR=.mypy_cache/data $(BIN)/whyshelf shell -v0 -c '$(foreach file,$(filter-out %/fuzz_feeds.py,$(wildcard benchmarks/*.py benchmarks/*/__main__.py)),import $(subst /,.,$(file:.py=));)'
 
 # After a change of dependencies in pyproject.toml. Needs uv; `make pin PIN=--upgrade` takes newer versions.
-COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --extra similarity pyproject.toml
+COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 pin:
 	$(COMPILE) $(PIN) --output-file requirements.txt
 	$(COMPILE) $(PIN) --extra dev --constraints requirements.txt --output-file tests/requirements.txt

@@ -1,3 +1,4 @@
+import platform
 import re
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from tests.visitor import Visitor
 
 PROJECT = Path(__file__).parent.parent
 PYPROJECT = tomllib.loads((PROJECT / "pyproject.toml").read_text())
-PACKAGE = PYPROJECT["project"]
+DEPENDENCIES = PYPROJECT["tool"]["hatch"]["metadata"]["hooks"]["custom"]["dependencies"]
 
 
 def install_wheel(folder):
@@ -43,9 +44,8 @@ def test_the_wheel_serves_the_demo_and_runs_a_real_task(tmp_path):
 
 
 def test_every_dependency_is_pinned():
-    wanted = PACKAGE["dependencies"] + PACKAGE["optional-dependencies"]["similarity"]
     pins = re.findall(r"^(\S+)==(\S+)", (PROJECT / "requirements.txt").read_text(), re.MULTILINE)
-    for requirement in map(Requirement, wanted):
+    for requirement in map(Requirement, DEPENDENCIES):
         versions = [version for name, version in pins if name == canonicalize_name(requirement.name)]
         assert list(requirement.specifier.filter(versions)), "run `make pin`"
 
@@ -69,8 +69,7 @@ DEBIAN = "#1 SMP PREEMPT_DYNAMIC Debian 6.1.76-1 (2024-02-01)"
 def test_optional_builds_are_asked_for_only_where_they_exist(system, machine, kernel, python, expected):
     there = {"sys_platform": system, "platform_machine": machine, "platform_version": kernel}
     there |= {"python_version": python, "python_full_version": f"{python}.0"}
-    declared = PACKAGE["dependencies"] + PACKAGE["optional-dependencies"]["similarity"]
-    for lines in (declared, (PROJECT / "requirements.txt").read_text().splitlines()):
+    for lines in (DEPENDENCIES, (PROJECT / "requirements.txt").read_text().splitlines()):
         names = asked_for(lines, there)
         assert {
             name.removesuffix("-binary") for name in names & {"onnxruntime", "psycopg-binary"}
@@ -78,10 +77,14 @@ def test_optional_builds_are_asked_for_only_where_they_exist(system, machine, ke
         assert {"tzdata", "psycopg"} <= names
 
 
-@pytest.mark.parametrize("machine", ["x86_64", "aarch64"])
-def test_a_plain_install_asks_for_no_onnxruntime_in_what_may_be_an_alpine_container(machine):
-    there = {"sys_platform": "linux", "platform_machine": machine, "platform_version": DEBIAN}
-    assert "onnxruntime" not in asked_for(PACKAGE["dependencies"], there | {"python_version": "3.12"})
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="this system has no glibc to hide")
+@pytest.mark.parametrize("glibc", [True, False])
+def test_a_checkout_asks_for_onnxruntime_only_where_its_builds_run(tmp_path, glibc):
+    """A `_manylinux` module is how a system says that it cannot use them (PEP 600)."""
+    (tmp_path / "_manylinux.py").write_text(f"def manylinux_compatible(*tag): return {glibc}")
+    command = [sys.executable, "-m", "hatchling", "metadata", "dependencies"]
+    asked = subprocess.check_output(command, cwd=PROJECT, env={"PYTHONPATH": str(tmp_path)}, text=True)
+    assert "tzdata" in asked and ("onnxruntime" in asked) == glibc
 
 
 def asked_for(lines, there):
@@ -92,5 +95,10 @@ def asked_for(lines, there):
 def test_the_image_is_given_all_that_the_wheel_is_built_from():
     wheel = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]
     given = re.findall(r"^!(.+)", (PROJECT / "deploy/Dockerfile.dockerignore").read_text(), re.MULTILINE)
-    for source in [*wheel["packages"], *wheel["force-include"], PACKAGE["readme"]]:
+    for source in [
+        *wheel["packages"],
+        *wheel["force-include"],
+        PYPROJECT["project"]["readme"],
+        "hatch_build.py",
+    ]:
         assert any(Path(source).is_relative_to(each) for each in given), source
