@@ -23,7 +23,7 @@ USUAL_PLACES = ("feed", "rss", "feed.xml", "rss.xml", "atom.xml", "index.xml", "
 _FEED_TYPE = re.compile(r"(?i)\s*(application|text)/(rss|atom|rdf|x[.-]atom|feed)\+(xml|json)")
 _VAGUE_TYPE = re.compile(r"(?i)\s*(application|text)/(xml|json)\b")
 _FEED_LIKE = re.compile(r"(?i)\b(rss|atom|feeds?)\d?\b|\.xml$")
-_FORMAT_ONLY = re.compile(r"(?i)(?:rss|atom|json|xml|rdf|feeds?|subscribe|[\W\d])*+")
+_FORMAT_ONLY = re.compile(r"(?i)(?>rss|atom|json|xml|rdf|feeds?|subscribe|[\W\d])*+")
 _COMMENTS = re.compile(
     r"(?i)(?<![a-z])(?:comments|comment[ _-]?(?:feed|rss)|commentaires|coment[aá]rios|commenti|reacties)"
     r"(?![a-z])|kommentar|komentarz|комментари|コメント|评论"

@@ -9,7 +9,7 @@ MAX_DELAY = 10  # seconds; a page that waits longer is meant to be read
 _MENTION = re.compile(rb"""(?i)http-equiv\s*=\s*["']?refresh""")
 # A feed may be labelled as HTML, and may quote a page.
 _FEED = re.compile(r"(?i)\A\s*\{|<(?:\w+:)?(?:rss|feed|rdf|channel)[\s>]")
-_CONTENT = re.compile(r"""(?is)\s*(\d{1,9})[\d.]*+[\s;,]++(?:url\s*=\s*)?+(?:'([^']*)|"([^"]*)|(.+))""")
+_CONTENT = re.compile(r"""(?is)\s*(\d{1,9})[\d.]*+[\s;,]++(?>url\s*=\s*)?+(?:'([^']*)|"([^"]*)|(.+))""")
 _OTHER_SCHEME = re.compile(r"(?i)(?!https?:)[a-z][a-z0-9+.-]*:")
 
 

@@ -17,7 +17,7 @@ KINDS = r"image/(?:a?png|jpeg|gif|webp|avif|bmp|svg\+xml)"
 STORED = re.compile(rf"data:{KINDS};base64,[A-Za-z0-9+/=]++")
 # Only a declaration, comments and a doctype may come first: a web page has drawings too.
 SVG_FILE = re.compile(
-    rb"(?:\xef\xbb\xbf)?(?:\s++|<\?[^>]*+>|<!--(?>.*?-->)|<!DOCTYPE\s+svg[^\[>]*+(?:\[[^\]]*+\]\s*+)?>)*+<svg[\s>]",
+    rb"(?:\xef\xbb\xbf)?(?>\s++|<\?[^>]*+>|<!--(?>.*?-->)|<!DOCTYPE\s+svg[^\[>]*+(?:\[[^\]]*+\]\s*+)?>)*+<svg[\s>]",
     re.S | re.I,
 )
 SHAPES = "circle ellipse foreignObject image line path polygon polyline rect text"

@@ -57,8 +57,8 @@ INLINE_TAG = re.compile(rf"</?(?:{INLINE.replace(' ', '|')})(?: [^>]*+)?>")
 ANY_TAG = re.compile(r"<[^>]*+>")
 # Text and tags exactly as nh3 writes them.
 CLEAN_TOKEN = re.compile(
-    r"(?:[^<>&]++|&(?:amp|lt|gt|nbsp);)++|</(?P<closed>\w++)>"
-    r"""|<(?P<opened>\w++)(?P<attributes>(?: [a-z:]++="(?:[^<>&"]++|&(?:amp|lt|gt|nbsp|quot);)*+"){0,20})>"""
+    r"(?>[^<>&]++|&(?:amp|lt|gt|nbsp);)++|</(?P<closed>\w++)>"
+    r"""|<(?P<opened>\w++)(?P<attributes>(?: [a-z:]++="(?>[^<>&"]++|&(?:amp|lt|gt|nbsp|quot);)*+"){0,20})>"""
 )
 CLEAN_ATTRIBUTE = re.compile(r' ([a-z:]+)="([^"]*)"')
 CLEAN_ADDRESS = re.compile(r"https?://", re.I | re.A)

@@ -8,7 +8,7 @@ from reader.parse import limits
 from reader.text.plain import line
 
 # A tag that never closes still matches, so that nothing is scanned twice.
-TAG_END = r"""(?P<attributes>(?:[^<>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=)*+)>?"""
+TAG_END = r"""(?P<attributes>(?>[^<>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=)*+)>?"""
 TAG = re.compile(r"<(?P<closing>/?)(?P<name>[A-Za-z_][\w:.-]*+)" + TAG_END)
 # As a browser finds them: a comment or a declaration has no name.
 TOKEN = re.compile(
@@ -28,7 +28,7 @@ EDITED_ATTRIBUTE = re.compile(
 ENTITY = re.compile(r"&(?:#([0-9]{1,7})|#[xX]([0-9a-fA-F]{1,6})|(\w{2,32}));")
 INLINE_FILE = re.compile(
     r"""data:(?<=["'=;(]data:)[\w/+.;=-]{0,100},[\w+/=%]{20}"""
-    r"(?:[\w+/=%-]++|[\r\n]\s*+|&(?:amp;)?#(?!0*3[49];|x0*2[27];)\w{1,6};)*+",
+    r"(?>[\w+/=%-]++|[\r\n]\s*+|&(?:amp;)?#(?!0*3[49];|x0*2[27];)\w{1,6};)*+",
     re.A,
 )
 VOID = {

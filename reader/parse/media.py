@@ -31,7 +31,7 @@ PLACEHOLDER = re.compile(
 SPARE = re.compile(r"data-(?:.*src|.*url|orig.*file|orig|lazyload)")  # each script has its own name
 # Custom elements that a script turns into players. What they hold is a button for browsers without it.
 LITE = re.compile(
-    rf"<lite-(?P<site>youtube|vimeo)(?=[\s/]){TAG_END}(?:(?:[^<]++|<(?!/?lite-))*+</lite-\w++>)?", re.I
+    rf"<lite-(?P<site>youtube|vimeo)(?=[\s/]){TAG_END}(?:(?>[^<]++|<(?!/?lite-))*+</lite-\w++>)?", re.I
 )
 PLAYERS = {"youtube": "https://www.youtube.com/embed/", "vimeo": "https://player.vimeo.com/video/"}
 CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,++(?=\s|$)|\s*+([^,]*+))")

@@ -19,7 +19,7 @@ from reader.parse.markup import TAG, VOID, attributes, unescape, without_inline_
 
 # Skips the prolog, and any warnings that the publisher's server printed before it.
 ROOT = re.compile(
-    rb"""(?:[^<]++|<!--.*?-->|<!ENTITY(?:[^>"']++|"[^"]*+"|'[^']*+')*+>|<[!?](?!--|ENTITY|doctype\s+html)
+    rb"""(?>[^<]++|<!--.*?-->|<!ENTITY(?>[^>"']++|"[^"]*+"|'[^']*+')*+>|<[!?](?!--|ENTITY|doctype\s+html)
     |</?(?:br|b|i|p|pre|font|div|span|table|tr|th|td|a|h\d|hr|script|style)(?![\w:]))*+
     (?P<root><(?P<prefix>[a-z][\w.-]*+:)?(?P<name>rss|feed|rdf|channel)[\s>])""",
     re.I | re.S | re.X,
@@ -30,8 +30,8 @@ DECLARATION = re.compile(rb"""<!ENTITY\s++([\w.-]++)\s++(?:"([^"]*+)"|'([^']*+)'
 REFERENCE = re.compile(rb"&(?!(?:lt|gt|amp|quot|apos);)([\w.-]++);")
 FEED_END = re.compile(rb"</(?:[\w.-]++:)?(?:channel|rss|feed|rdf)\s*>", re.I)
 
-CDATA = re.compile(r"<!\[CDATA\[((?:[^<\]]++|<(?!!\[CDATA\[)|\](?!\]>))*+)\]\]>")
-COMMENT = r"<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->"
+CDATA = re.compile(r"<!\[CDATA\[((?>[^<\]]++|<(?!!\[CDATA\[)|\](?!\]>))*+)\]\]>")
+COMMENT = r"<!--(?>[^<-]++|<(?!!--)|-(?!->))*+-->"
 TOKEN = re.compile(f"{CDATA.pattern}|{COMMENT}|{TAG.pattern}")
 PROSE = re.compile(
     r"(?!media:content)(?:.*:)?(?:title|subtitle|description|summary|content|encoded|creator|body|full-text)"

@@ -26,7 +26,7 @@ BLOCKS = "blockquote caption dd div dl dt figcaption h1 h2 h3 h4 h5 h6 li ol p s
 # Chinese and Japanese put no space after an address, so it ends at their punctuation too.
 ADDRESS = re.compile(
     r"(?:https?://|(?<![\w@./-])www\.)\w"
-    r"(?:(?!\]\(|,https?://)[^\s<>\"“”«»—…\u060c\u061b\u061f\u200e\u200f\u202a-\u202e\u3000-\u303f\uff00-\uff65])*+"
+    r"(?>(?!\]\(|,https?://)[^\s<>\"“”«»—…\u060c\u061b\u061f\u200e\u200f\u202a-\u202e\u3000-\u303f\uff00-\uff65])*+"
 )
 EMOJI = re.compile(r"/emoji/|/custom_emojis/|/smilies/|twemoji")
 

@@ -164,7 +164,7 @@ def _bookmarks(text: str, path: PurePosixPath) -> Iterator[Item]:
     only_read = not board and (
         path.parent.name.lower() == "read" or re.search(r"^read\W*\d|^\d{4}\W", path.stem)
     )
-    for link in re.finditer(r"""<a\s((?:[^<>"]|"[^"<]*+")*+)>((?:[^<]|<(?!/?(?:a|dt)\b))*+)""", text, re.I):
+    for link in re.finditer(r"""<a\s((?>[^<>"]|"[^"<]*+")*+)>((?>[^<]|<(?!/?(?:a|dt)\b))*+)""", text, re.I):
         values = attributes(link[1])
         yield Item(
             link=values.get("href", ""),
