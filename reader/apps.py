@@ -13,12 +13,13 @@ OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
-def add_search_function(connection: Any, **signal: Any) -> None:
-    """SQLite's triggers call this function to index an article."""
+def prepare_connection(connection: Any, **signal: Any) -> None:
     from reader.articles.index import spaced
 
-    if connection.vendor == "sqlite":
+    if connection.vendor == "sqlite":  # its triggers call this function to index an article
         connection.connection.create_function("search_words", 1, spaced, deterministic=True)
+    else:  # it overrates the subqueries of `visible_to`, and would spend half a second compiling each query
+        connection.connection.execute("SET jit = off")
 
 
 class ReaderConfig(AppConfig):
@@ -30,4 +31,4 @@ class ReaderConfig(AppConfig):
                 f"Whyshelf needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}. "
                 "Use a Python with a newer one, or PostgreSQL."
             )
-        connection_created.connect(add_search_function)
+        connection_created.connect(prepare_connection)

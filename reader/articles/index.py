@@ -107,10 +107,10 @@ def _for_fts5(sought: Sought) -> str:
 
 
 def _for_postgresql(sought: Sought) -> Iterator[tuple[str, object]]:
-    """The index knows which words an article has, and LIKE checks their order and their place."""
+    """The indexes know which words an article and its title have, and LIKE checks their order."""
     first, *others = sought.spellings  # only a single word has others
-    yield f"search_keys(words) {'&&' if others else '@>'} search_keys(%s)", " ".join(sought.spellings)
-    if sought.in_title or " " in first:
-        # Two spaces end the title.
-        where = "split_part(words, '  ', 1) || ' '" if sought.in_title else "words"
-        yield f"{where} LIKE ANY(%s)", [f"% {spelling} %" for spelling in sought.spellings]
+    where = "split_part(words, '  ', 1)" if sought.in_title else "words"  # two spaces end the title
+    yield f"search_keys({where}) {'&&' if others else '@>'} search_keys(%s)", " ".join(sought.spellings)
+    if " " in first:
+        closed = f"{where} || ' '" if sought.in_title else where
+        yield f"{closed} LIKE ANY(%s)", [f"% {spelling} %" for spelling in sought.spellings]

@@ -6,7 +6,6 @@ is too late for both: by then the request holds a thread, and its body is on the
 """
 
 import re
-import sys
 from collections.abc import Callable, Iterable
 from copy import copy
 from typing import Any
@@ -24,16 +23,12 @@ from waitress.task import ThreadedTaskDispatcher
 
 IMAGE_THREADS = 8
 CONNECTIONS = 500  # an image holds one while it waits its turn
-# A page lets go of the interpreter at each query and in each large numpy call. While a task is busy, it then
-# waits this long to get it back. Python's default is 5 ms.
-SWITCH_SECONDS = 0.0003
 
 
 def create_server(
     application: WSGIApplication, *, threads: int, is_app: Callable[[str], bool], **options: Any
 ) -> Any:
     """`is_app` takes an Authorization header. Only apps and signed-in browsers may send a large body."""
-    sys.setswitchinterval(SWITCH_SECONDS)
     _Parser.is_app = staticmethod(is_app)
     HTTPChannel.parser_class = _Parser
     return waitress.create_server(

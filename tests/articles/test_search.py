@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -188,3 +189,15 @@ def test_any_text_means_the_same_as_its_key_or_is_a_mistake(user, feed, text):
 def test_a_snippet_finds_a_phrase_wherever_it_is_in_a_long_text(before):
     text = "café " * before + "blackest black hole " + "naïve " * 200
     assert "<mark>black hole</mark>" in Highlighter({"black hole"}).snippet(text)
+
+
+@pytest.mark.only_on("postgresql")
+def test_postgresql_has_an_index_for_titles_and_compiles_no_query(user):
+    with CaptureQueriesContext(connection) as asked:
+        index.matching(user, [index.Sought(("cat", "cats"), in_title=True)])
+    with connection.cursor() as cursor:
+        cursor.execute(f"SET LOCAL enable_seqscan = off; EXPLAIN {asked[0]['sql'].split(';')[1]}")
+        cursor.nextset()
+        assert "body_title_words" in str(cursor.fetchall())
+        cursor.execute("SHOW jit")
+        assert cursor.fetchone() == ("off",)
