@@ -21,6 +21,11 @@ def is_fresh(scored_at: datetime | None, expires_at: datetime | None) -> bool:
     return bool(scored_at and expires_at and scored_at <= timezone.now() < expires_at)
 
 
+def _mute_ended(holdings: Holdings) -> bool:
+    """Which raises no version."""
+    return any(mute.until and mute.until <= timezone.now() for mute in holdings.mutes)
+
+
 class Cache:
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -55,9 +60,9 @@ class Cache:
     def holdings(self, user: User, version: int) -> Holdings:
         """For lists that must be up to date even while the shelf waits for a refresh to end."""
         with self._lock:
-            if self._snapshot and self._snapshot.version == version:
+            if self._snapshot and self._snapshot.version == version and not _mute_ended(self._snapshot):
                 return self._snapshot
-            if not self._ahead or self._ahead[0] != version:
+            if not self._ahead or self._ahead[0] != version or _mute_ended(self._ahead[1]):
                 self._ahead = version, self._load(user, timezone.now())
             return self._ahead[1]
 

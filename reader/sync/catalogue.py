@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from django.db.models import F
-from django.utils import timezone
 
 from reader.articles import saved
 from reader.articles.query import Holdings, Scope
@@ -57,13 +56,9 @@ def sources(client: ClientPassword, home: str) -> list[Source]:
 
 def muted_in_apps(user: User, holdings: Holdings) -> np.ndarray:
     """A mask of the corpus. A saved article is never muted."""
-    muted, now = np.zeros(len(holdings.corpus.ids), bool), timezone.now()
     if not user.mute_in_apps:
-        return muted
-    for mute in holdings.mutes:
-        if not mute.until or mute.until > now:  # the holdings may be older than its end
-            muted |= holdings.hidden_by(mute)
-    return muted & ~holdings.marked("saved")
+        return np.zeros(len(holdings.corpus.ids), bool)
+    return holdings.muted & ~holdings.marked("saved")
 
 
 def marked_in_apps(holdings: Holdings, kind: str) -> np.ndarray:
