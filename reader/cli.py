@@ -15,6 +15,11 @@ def main() -> None:
 
 
 def _run() -> None:
+    if sys.argv[1:] in (["--version"], ["version"]):  # for which Django would give its own
+        from importlib.metadata import version
+
+        print(version("whyshelf"))
+        return
     # Imports and ingest make many objects and few cycles. Looking for them less often, and not at all
     # on the way out, takes an eighth off a short command. A server looks sooner, to stay small.
     gc.set_threshold(20_000 if sys.argv[1:2] == ["serve"] else 200_000)

@@ -34,6 +34,7 @@ def install_wheel(folder):
 def test_the_wheel_serves_the_demo_and_runs_a_real_task(tmp_path):
     whyshelf = install_wheel(tmp_path)
     assert str(tmp_path) in whyshelf.run("shell", "-c", "import reader; print(reader.__file__)")
+    assert whyshelf.run("--version").strip() == PYPROJECT["project"]["version"]
     with whyshelf.serving("--demo") as server:
         visitor = Visitor(server, name="")
         shelf = visitor.page(server.welcome().removeprefix(server.base))
