@@ -6,7 +6,7 @@ from itertools import product
 from urllib.parse import unquote, urlsplit, urlunsplit
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.encoding import iri_to_uri, uri_to_iri
 
@@ -125,8 +125,9 @@ def _known(user: User, link: str, but: int = 0) -> int | None:
     page, _, fragment = link.partition("#")
     is_route = fragment.startswith(("/", "!"))  # which names another page, and not a place in this one
     for spellings in map(_spellings, dict.fromkeys([link, link if is_route else page])):
-        given = Q(link__in=spellings) | Q(feed__url=SAVED_ADDRESSES, guid__in=spellings)
-        found = Article.objects.visible_to(user).filter(given).exclude(pk=but)
+        typed = Article.objects.filter(feed__owner=user, feed__url=SAVED_ADDRESSES, guid__in=spellings)
+        ids = Article.objects.linking_to(spellings).values_list("pk").union(typed.values_list("pk"))
+        found = Article.objects.visible_to(user).filter(pk__in=ids).exclude(pk=but)
         best = found.order_by(events.having(user, "saved", "pk").desc(), "-pk")
         if pk := best.values_list("pk", flat=True).first():
             return pk

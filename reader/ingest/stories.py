@@ -135,18 +135,20 @@ def _with_neighbours(user: User, new: dict[int, Headline]) -> dict[int, Headline
     """With the articles that are near in time or have the same link, and the rest of their groups."""
     articles, found = Article.objects.visible_to(user), dict(new)
 
-    def add(**conditions: Any) -> None:
-        found.update(_headlines(user, articles.filter(**conditions), ALONE, but=found))
+    def add(some: QuerySet[Article]) -> None:
+        found.update(_headlines(user, some, ALONE, but=found))
 
     times = [headline.published for headline in new.values()]
     span = max(min(times), max(times) - RECENT) - WINDOW, max(times) + WINDOW
-    add(published__range=[datetime.fromtimestamp(end, UTC) for end in span])
+    add(articles.filter(published__range=[datetime.fromtimestamp(end, UTC) for end in span]))
     for links in _batches({headline.link for headline in new.values()} - {""}):
-        add(link__in=links)
+        add(articles.linking_to(links))
     for stories in _batches({headline.story for headline in found.values()} - {ALONE, None}):
-        add(pk__in=StoryMember.objects.filter(user=user, story__in=stories).values("article"))
+        add(
+            articles.filter(pk__in=StoryMember.objects.filter(user=user, story__in=stories).values("article"))
+        )
     for groups in _batches({headline.kin for headline in found.values()} - {ALONE}):
-        add(pk__in=Kinship.objects.filter(user=user, kin__in=groups).values("article"))
+        add(articles.filter(pk__in=Kinship.objects.filter(user=user, kin__in=groups).values("article")))
     return found
 
 

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, Self
 
 from django.db import models
@@ -11,6 +11,13 @@ from reader.models.feeds import Feed, Subscription
 from reader.models.prepared import Prepared
 from reader.models.users import User
 from reader.models.writing import portions
+
+
+class Start(models.Func):
+    """As much of a link as is indexed, since PostgreSQL refuses a long key."""
+
+    LENGTH = 300
+    template = f"substr(%(expressions)s, 1, {LENGTH})"  # SQLite matches no parameter with an index's number
 
 
 class ArticleQuerySet(models.QuerySet["Article"]):
@@ -29,6 +36,10 @@ class ArticleQuerySet(models.QuerySet["Article"]):
         """What was delivered, and whatever the reader has ever acted on."""
         acted = Event.ever.filter(user=user, article=OuterRef("pk"), kind__in=KEEPING_ARTICLE)
         return self.filter(_delivered_to(user) | Exists(acted))
+
+    def linking_to(self, links: Collection[str]) -> Self:
+        starts = {link[: Start.LENGTH] for link in links}
+        return self.alias(start=Start("link")).filter(start__in=starts, link__in=links)
 
     def titles_for(self, user: User) -> dict[int, str]:
         """Of the version that the reader is shown."""
@@ -120,6 +131,7 @@ class Article(models.Model):
             models.Index(fields=["feed", "revision"], name="article_changes"),
             models.Index(fields=["published", "id"], name="article_by_date"),
             models.Index(fields=["feed", "id"], name="article_arrivals"),
+            models.Index(Start("link"), name="article_links"),
             models.Index(fields=["feed"], condition=Q(purged=False), name="article_retained"),
             models.Index(
                 fields=["owner", "stands_for"], condition=Q(owner__isnull=False), name="article_uploads"

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from hashlib import sha256
 
 import pytest
 from django.utils import timezone
@@ -53,6 +54,21 @@ def test_the_same_link_is_one_story_at_any_age():
     group_stories()
     new = publish("b", "Worth a read", link="https://a.example/otters")
     assert grouped() == {old: old, new: old}
+
+
+def test_long_links_are_compared_whole():
+    start = "https://a.example/" + "".join(sha256(bytes(n)).hexdigest() for n in range(60))
+    old = publish("a", "Otters return", link=f"{start}/1", days=400)
+    other = publish("b", "Kelp recovers", link=f"{start}/2", days=400)
+    group_stories()
+    new = publish("c", "Worth a read", link=f"{start}/1")
+    assert grouped() == {old: old, other: 0, new: old}
+
+
+@pytest.mark.only_on("sqlite")
+def test_a_link_is_found_without_reading_every_article(user):
+    links = [f"https://a.example/{n}" for n in range(500)]
+    assert "article_links" in Article.objects.visible_to(user).linking_to(links).explain()
 
 
 def test_a_link_stops_joining_articles_once_a_feed_uses_it_twice():
