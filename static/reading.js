@@ -11,16 +11,26 @@ const speedOf = (player) => player.closest(".player")?.querySelector("select");
 // A player is saved only after it has been put back where it was, or it would overwrite that place with 0.
 const asked = new WeakSet();
 const savedAt = new WeakMap();
-const ownSpeed = new WeakSet();
+const [ownSpeed, ownPlace] = [new WeakSet(), new WeakSet()];
+
+// Beacons arrive in any order, so each says when it was made: in microseconds, by the server's clock.
+let [serverAhead, lastStamp] = [0, 0];
+const stamp = () => (lastStamp = Math.max(Date.now() * 1000 + serverAhead, lastStamp + 1));
 
 async function resume(player) {
   asked.add(player);
   const answer = await fetch(`${formOf(player).action}?file=${player.dataset.file}`);
   const { seconds, speed } = await answer.json();
-  if (!ownSpeed.has(player)) player.playbackRate = speed;
-  if (seconds) player.currentTime = seconds;
+  serverAhead = answer.headers.get("Server-Time") - Date.now() * 1000;
+  // What the reader has chosen in the meantime stands.
+  if (!ownSpeed.has(player) && player.playbackRate === 1) player.playbackRate = speed;
+  if (seconds && !ownPlace.has(player) && !isSought(player)) player.currentTime = seconds;
   savedAt.set(player, seconds);
+  save(player);
 }
+
+const isSought = (player) => player.seeking && player.played.length; // before that, it is the address's own #t=
+on("seeking", ({ target }) => target.played.length && ownPlace.add(target));
 
 function save(player) {
   if (!savedAt.has(player) || !player.readyState || !player.isConnected) return;
@@ -30,6 +40,7 @@ function save(player) {
   fields.set("file", player.dataset.file);
   fields.set("seconds", over ? 0 : Math.floor(player.currentTime));
   fields.set("percent", Math.round(player.playbackRate * 100));
+  fields.set("at", stamp());
   navigator.sendBeacon(form.action, fields);
   savedAt.set(player, player.currentTime);
 }

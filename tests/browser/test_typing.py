@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from rig.installation import Installation, eventually
-from tests.browser.acts import press
+from rig.installation import Installation
+from tests.browser.acts import hold, press
 
 
 @pytest.fixture(scope="module")
@@ -19,15 +19,6 @@ def redraw(page):
         addEventListener("htmx:afterSettle", event => event.target.id === "main" && done());
         document.dispatchEvent(new Event("redraw"));
     })""")
-
-
-def hold(page, pattern):
-    """Returns a function that waits for a request, which then goes on only when told to."""
-    held = []
-    page.route(
-        pattern, lambda route: held.append(route) if route.request.method == "POST" else route.continue_()
-    )
-    return lambda: eventually(lambda: page.wait_for_timeout(10) or held).pop(0)
 
 
 def test_a_late_preview_keeps_the_length_and_does_not_hold_up_the_mute(visit, demo):

@@ -317,3 +317,19 @@ def test_a_place_in_an_episode_is_one_readers_own_and_is_restored(show, user, si
     assert (restored.file, restored.seconds, restored.speed) == (file, 90, 1.5)
     assert (restored.article.duration, restored.article.comments) == (900, article.comments)
     assert bob.subscriptions.get().selector == "main"
+
+
+def test_the_place_saved_last_stays_and_no_wrong_clock_holds_it(show, signed_in, still_clock):
+    [file] = show("Notes", '<enclosure url="/4.mp3"/>').xpath(".//audio/@data-file")
+    path = f"/articles/{Article.objects.get().pk}/playback/"
+
+    def save(seconds, ago):
+        at = int(signed_in.get(path)["Server-Time"]) - ago
+        signed_in.post(path, {"file": file, "seconds": seconds, "percent": 100, "at": at})
+        return signed_in.get(path, {"file": file}).json()["seconds"]
+
+    assert [save(20, ago=2), save(10, ago=3), save(30, ago=1), save(40, ago=-(10**16))] == [20, 20, 30, 40]
+    still_clock(seconds=1)
+    assert save(50, ago=1) == 50
+    still_clock(days=-1)
+    assert save(60, ago=1) == 60
