@@ -82,6 +82,13 @@ on("htmx:afterSettle", ({ target, detail }) => {
 });
 on("redraw", redraw);
 
+// Of two forms that are sent at once, the one answered last has nothing left to replace.
+on("htmx:beforeSend", ({ detail }) => {
+  const { target, xhr } = detail;
+  if (target.id !== "main" || isBackground(detail)) return;
+  xhr.addEventListener("readystatechange", () => xhr.readyState === xhr.DONE && !target.isConnected && redraw());
+});
+
 on("change", ({ target }) => document.getElementById(target.dataset.submits)?.click());
 on("click", (event) => {
   const { target } = event;

@@ -24,7 +24,13 @@ export function send(path, values = {}) {
     emit("answered", values);
   });
 }
-addEventListener("pagehide", () => waiting.forEach((press) => waiting.delete(press) && navigator.sendBeacon(...press)));
+
+// Beacons arrive in any order, so of the presses that set one mark or the view, only the last is sent.
+const whatItSets = ([path, fields]) => fields.get("mark")?.replace(/ (on|off)$/, "") ?? (fields.has("layout") ? path : fields);
+addEventListener("pagehide", () => {
+  for (const press of new Map([...waiting].map((press) => [whatItSets(press), press])).values()) navigator.sendBeacon(...press);
+  waiting.clear();
+});
 
 function showState() {
   const { marks, counts } = JSON.parse(find("#state").textContent || "{}");
@@ -104,3 +110,11 @@ on("change", ({ target }) => {
 export const catchUp = () => find("#mark") && send("/marks/");
 on("htmx:afterSettle", ({ target }) => target.id === "tagging" && catchUp()); // a tag saves its article
 on("visibilitychange", () => document.hidden || catchUp());
+
+// A redraw that a press has overtaken may have the marks from before it.
+let answers = 0;
+on("answered", () => answers++);
+on("htmx:beforeSend", ({ detail: { target, xhr } }) => {
+  const before = answers;
+  if (target.matches("#main, article.reading")) xhr.addEventListener("load", () => answers === before || catchUp());
+});
