@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from rig.installation import PASSWORD, Installation
+from tests.browser.acts import go
 
 expect.set_options(timeout=30_000)
 
@@ -61,6 +62,6 @@ def owner(visit, server):
     page.get_by_label("Name").fill("ada")
     page.get_by_label("Password", exact=True).fill(PASSWORD)
     page.get_by_label("Password again").fill(PASSWORD)
-    page.get_by_role("button", name="Create the account").click()
+    go(page.get_by_role("button", name="Create the account"))
     expect(page.get_by_role("heading", name="Your shelf is empty")).to_be_visible()
     return page

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rig.installation import PASSWORD, Installation, eventually
+from tests.browser.acts import go
 from tests.site import Site
 
 PAGES = [
@@ -122,8 +123,8 @@ def browse(chromium, server, third):
         page.get_by_label("Name").fill("ada")
         page.get_by_label("Password").fill(PASSWORD)
         third.requests.clear()
-        page.get_by_role("button", name="Sign in").click()
-        page.wait_for_url("/")
+        go(page.get_by_role("button", name="Sign in"))
+        expect(page).to_have_url("/")
         return page
 
     yield browse
@@ -140,7 +141,7 @@ def test_the_sanitiser_and_escaping_hold_without_the_policy(browse):
         )
         showing += [path] * ("/textarea" in page.content())
     page.goto("/admin/reader/card/")
-    page.locator("#result_list tbody a").first.click()
+    go(page.locator("#result_list tbody a").first)
     page.get_by_text("Rank without").wait_for()
     assert page.locator(".owned").count() == 0
     page.goto("/")

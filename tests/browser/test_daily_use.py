@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rig.installation import eventually
-from tests.browser.acts import card, follow, press, pressed, settle, titles
+from tests.browser.acts import card, follow, go, hold, leaving, press, pressed, settle, titles
 from tests.reading import headlines, items
 from tests.site import rss
 
@@ -21,13 +21,13 @@ def test_import_organise_and_leave_a_feed(owner, site):
     page.get_by_label("An OPML file").set_input_files(opml)
     press(page, "Import")
     expect(page.get_by_text("Added: 2")).to_be_visible()
-    page.get_by_role("link", name="Show the new shelf").click()
+    go(page.get_by_role("link", name="Show the new shelf"))
     page.get_by_role("button", name="Save").first.click()
     expect(pressed(page, "Save")).to_be_visible()
 
     page.goto("/feeds/")
     expect(page.locator(".feeds li", has_text="Lost")).to_contain_text("There is nothing at this address")
-    page.get_by_role("link", name="Edit Harbour Gazette").click()
+    go(page.get_by_role("link", name="Edit Harbour Gazette"))
     page.get_by_label("Name").fill("The Gazette")
     page.get_by_label("Folder").fill("Local")
     press(page, "Save")
@@ -35,10 +35,10 @@ def test_import_organise_and_leave_a_feed(owner, site):
     expect(page.locator("article", has_text="via The Gazette")).to_have_count(3)
 
     page.goto("/feeds/")
-    page.get_by_role("link", name="Edit The Gazette").click()
+    go(page.get_by_role("link", name="Edit The Gazette"))
     page.get_by_text("Unsubscribe", exact=True).click()
-    page.get_by_role("button", name="Yes, unsubscribe").click()
-    page.get_by_role("link", name="Saved").click()
+    press(page, "Yes, unsubscribe")
+    go(page.get_by_role("link", name="Saved"))
     expect(page.locator("article h2")).to_have_text(headlines("alder", 1))
 
 
@@ -59,7 +59,7 @@ def test_read_listen_and_fetch_the_full_text(owner, site):
     page = owner
     follow(page, site.publish("/feed", rss(*items("alder", [first, second]))))
 
-    page.get_by_role("link", name="The keeper").click()
+    go(page.get_by_role("link", name="The keeper"))
     expect(pressed(page, "Mark read")).to_be_visible()
     assert "/sound.mp3" not in dict(site.requests)
     page.locator("audio").evaluate("player => { player.play().catch(() => {}) }")
@@ -67,9 +67,9 @@ def test_read_listen_and_fetch_the_full_text(owner, site):
     page.get_by_role("button", name="Fetch the full text").click()
     expect(page.locator(".text")).to_contain_text("Paragraph 8")
 
-    page.get_by_role("link", name="Next").click()
+    go(page.get_by_role("link", name="Next"))
     expect(page.locator(".text")).to_have_css("direction", "rtl")
-    page.get_by_role("link", name="Previous").click()
+    go(page.get_by_role("link", name="Previous"))
     expect(page.get_by_role("heading", name="The keeper")).to_be_visible()
 
 
@@ -97,10 +97,11 @@ def test_the_keyboard_keeps_its_place(visit, demo):
     keys.press("?")
     expect(page.get_by_role("dialog")).to_be_visible()
     keys.press("Escape")
-    keys.press("o")
+    with leaving(page):
+        keys.press("o")
     expect(page.get_by_role("heading", level=1)).to_have_text(second)
-    page.wait_for_load_state()
-    keys.press("/")
+    with leaving(page):
+        keys.press("/")
     page.get_by_role("searchbox").fill("telescope")
     keys.press("Enter")
     expect(page.locator("mark").first).to_have_text("telescope", ignore_case=True)
@@ -113,7 +114,7 @@ def test_mute_with_a_preview_then_find_it_under_hidden(visit, demo):
     press(page, "Mute…", page.locator("form.fields"))
     expect(page.locator(".rows li").first).to_contain_text("telescope")
     press(page, "Mute")
-    assert page.url.endswith("/hidden/")
+    expect(page).to_have_url("/hidden/")
     page.goto("/latest/")
     assert not any("telescope" in title for title in titles(page))
     page.goto("/hidden/")
@@ -128,8 +129,9 @@ def test_latest_counts_every_mark_and_keeps_the_undo_of_a_page(visit, demo):
     before, counts = titles(page), page.locator('[data-count="all"]')
     unread = int(counts.first.inner_text())
     page.keyboard.type("jmjmjmz")
+    settle(page)  # the count is the same after the second mark
     expect(counts).to_have_text([str(unread - 2)] * 2)
-    page.locator("a.open").nth(5).click()
+    go(page.locator("a.open").nth(5))
     expect(pressed(page, "Mark read")).to_be_visible()
     page.go_back()
     expect(counts).to_have_text([str(unread - 3)] * 2)
@@ -182,11 +184,11 @@ def test_starred_items_and_app_passwords_are_on_the_settings_page(owner):
 
 
 def test_quick_presses_on_a_slow_line_are_all_kept_and_a_double_click_counts_once(visit, demo):
-    page, held = visit(demo), []
-    page.route("**/mark/", lambda route: held.append(route))
+    page = visit(demo)
+    request = hold(page, "**/mark/")
     page.keyboard.type("jsjsjs")
     for _ in range(3):
-        eventually(lambda: page.wait_for_timeout(10) or held).pop().continue_()
+        request().continue_()
     expect(pressed(page, "Save")).to_have_count(3)
     page.unroute("**/mark/")
     page.locator(".saved").nth(3).dblclick(delay=300)
@@ -220,11 +222,12 @@ def test_a_button_on_the_profile_stays_where_it_was_on_the_screen(visit, demo):
 def test_skimming_teaches_nothing_and_reading_does(owner, site):
     page = owner
     follow(page, site.publish("/feed", rss(*items("alder", headlines("alder", 20)))))
-    page.clock.install()
-    page.locator("a.open").first.click()
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)  # or a slow page would count as one that is read
+    go(page.locator("a.open").first)
     for _ in range(3):
         expect(pressed(page, "Mark read")).to_be_visible()
-        with page.expect_navigation():
+        with leaving(page):
             page.keyboard.press("j")
     expect(pressed(page, "Mark read")).to_be_visible()
     with page.expect_response("**/mark/"):

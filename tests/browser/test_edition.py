@@ -7,8 +7,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from rig.installation import Installation, eventually
-from tests.browser.acts import pressed, settle, titles
+from rig.installation import Installation
+from tests.browser.acts import go, leaving, pressed, settle, titles
 
 DESK = {"viewport": {"width": 1440, "height": 900}}
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
@@ -79,7 +79,7 @@ def test_back_and_the_articles_own_link_find_the_edition_as_it_was_left(visit, d
     cards.nth(30).locator("a.open").hover()
     seen = page.evaluate(ON_SCREEN % "top")
     before = page.evaluate(PLACES)[:seen], page.evaluate("scrollY")
-    cards.nth(30).locator("a.open").click()
+    go(cards.nth(30).locator("a.open"))
     expect(pressed(page, "Mark read")).to_be_visible()
     page.go_back()
     expect(cards.nth(30)).to_be_focused()
@@ -88,10 +88,11 @@ def test_back_and_the_articles_own_link_find_the_edition_as_it_was_left(visit, d
     expect(pressed(cards.nth(30), "Mark read")).to_be_visible()
     expect(cards.first).to_contain_text("down from")
 
-    page.keyboard.press("o")
-    page.get_by_role("link", name="Previous").click()
+    with leaving(page):
+        page.keyboard.press("o")
+    go(page.get_by_role("link", name="Previous"))
     expect(pressed(page, "Mark read")).to_be_visible()
-    page.get_by_role("link", name="Back to the shelf").click()
+    go(page.get_by_role("link", name="Back to the shelf"))
     expect(cards.nth(29)).to_be_focused()
     page.reload()
     expect(cards).to_have_count(25)
@@ -101,10 +102,10 @@ def test_back_and_the_articles_own_link_find_the_edition_as_it_was_left(visit, d
 def test_insight_has_the_places_that_the_reader_saw(visit, demo, whyshelf):
     page = visit(demo, **DESK)
     page.locator(".chip button").nth(3).click()
-    page.locator("a.open").first.click()
+    go(page.locator("a.open").first)
     for _ in range(2):
         expect(pressed(page, "Mark read")).to_be_visible()
-        with page.expect_navigation():
+        with leaving(page):
             page.keyboard.press("j")
     expect(pressed(page, "Mark read")).to_be_visible()
     latest = "print([*Event.objects.filter(kind='read').order_by('-pk').values_list('rank', flat=True)[:3]])"
@@ -202,9 +203,8 @@ def test_the_last_article_of_a_page_leads_on_to_the_next_page(visit, demo):
         page.goto(path)
         page.locator("article").last.scroll_into_view_if_needed()
         shown = titles(page)
-        page.locator("a.open").last.click()
-        page.get_by_role("link", name="Next page").click()
-        eventually(lambda: titles(page))
+        go(page.locator("a.open").last)
+        go(page.get_by_role("link", name="Next page"))
         assert len(set(titles(page)) - set(shown)) >= 24
 
 
@@ -262,7 +262,7 @@ def test_a_mute_comes_back_to_the_same_place(visit, demo):
     page.keyboard.type("j" * 12 + "w")
     page.get_by_role("button", name="Mute…").first.hover()
     seen, y = page.evaluate(PLACES)[:12], page.evaluate("scrollY")
-    page.get_by_role("button", name="Mute…").first.click()
+    go(page.get_by_role("button", name="Mute…").first)
     page.get_by_role("button", name="Mute", exact=True).click()
     expect(page.locator("article").nth(11)).to_be_focused()
     assert [name for name, *_ in page.evaluate(PLACES)[:12]] == [name for name, *_ in seen]

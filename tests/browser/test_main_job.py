@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.acts import card, follow, press, pressed, titles
+from tests.browser.acts import card, follow, go, press, pressed, titles
 from tests.reading import headlines, items
 from tests.site import rss
 
@@ -65,14 +65,14 @@ def test_a_site_with_several_feeds_offers_a_choice_and_one_with_none_says_so(own
 def test_the_buttons_work_without_javascript(visit, demo):
     page = visit(demo, java_script_enabled=False)
     first, *others = titles(page)
-    page.locator(".chip button").first.click()
+    go(page.locator(".chip button").first)
     expect(page.get_by_role("status")).to_contain_text("down from")
     expect(card(page, first)).to_have_count(0)
-    page.get_by_role("button", name="Undo").click()
-    card(page, first).get_by_role("button", name="Save").click()
+    go(page.get_by_role("button", name="Undo"))
+    go(card(page, first).get_by_role("button", name="Save"))
     expect(pressed(card(page, first), "Save")).to_be_visible()
     assert titles(page) == [first, *others]
-    page.get_by_role("link", name="25 more").click()
+    go(page.get_by_role("link", name="25 more"))
     assert len(titles(page)) == 25 and not set(titles(page)) & set(others)
-    page.get_by_role("link", name="Saved").click()
+    go(page.get_by_role("link", name="Saved"))
     expect(page.locator("article h2").first).to_have_text(first)

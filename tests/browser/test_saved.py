@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.acts import pressed, settle
+from tests.browser.acts import go, leaving, pressed, settle
 from tests.browser.test_every_page import PHONE
 from tests.web.test_saved import PAGE
 
@@ -21,7 +21,7 @@ def test_done_by_key_and_swipe_moves_nothing_and_can_be_undone(visit, demo):
     assert [card.bounding_box() for card in cards.all()] == boxes
     page.keyboard.press("z")
     expect(count).to_have_text(str(total - 1))
-    page.get_by_role("link", name="Archive").click()
+    go(page.get_by_role("link", name="Archive"))
     expect(cards).to_have_count(1)
 
 
@@ -29,11 +29,12 @@ def test_the_bookmarklet_saves_a_page_which_is_then_tagged_and_finished(owner, s
     owner.goto("/saved/add/")
     bookmarklet = owner.locator("#bookmarklet").get_attribute("href")
     owner.goto(site.publish("/comet", PAGE.replace(b"alert(1)", b""), "text/html"))
-    owner.evaluate("address => { location.href = address }", bookmarklet)
+    with leaving(owner):
+        owner.evaluate("address => { location.href = address }", bookmarklet)
     owner.get_by_label("Tags, with commas between").fill("Sky")
     owner.get_by_role("button", name="Save", exact=True).click()
     expect(owner.get_by_role("heading", name="A comet over the telescope", exact=True)).to_be_visible()
-    owner.get_by_role("link", name="Read it").click()
+    go(owner.get_by_role("link", name="Read it"))
     owner.get_by_label("Tags to add").fill("Later")
     owner.keyboard.press("Enter")
     expect(owner.locator("#sidebar").get_by_role("link", name="Later")).to_be_visible()

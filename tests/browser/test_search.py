@@ -1,12 +1,15 @@
 from playwright.sync_api import expect
 
+from tests.browser.acts import leaving
+
 
 def test_a_search_is_mended_kept_counted_taught_and_removed(visit, demo):
     page = visit(demo)
     page.goto("/search/?q=(the OR a")
     expect(page.get_by_role("alert").locator("mark")).to_have_text("(")
     page.get_by_role("searchbox").fill("feed:crumb -zebra")
-    page.keyboard.press("Enter")
+    with leaving(page):
+        page.keyboard.press("Enter")
     page.get_by_role("button", name="Keep in sidebar").click()
     link = page.locator("#places a[title='feed:crumb -zebra']")
     expect(link).to_have_attribute("aria-current", "page")
