@@ -15,7 +15,9 @@ PASSWORD = "correct-horse-battery"
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    """It is left in TIME_WAIT: for a minute a server can bind it, but nobody else is given it."""
+    with socket.create_server(("127.0.0.1", 0)) as probe, socket.create_connection(probe.getsockname()):
+        probe.accept()[0].close()
         return probe.getsockname()[1]
 
 

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -63,15 +63,18 @@ def test_a_refresh_keeps_what_it_stored_and_leaves_the_rest_due(whyshelf, user, 
     assert "checked: 1, failed: 0. New articles: 1." in whyshelf.run("refresh")
 
 
+def has_children(process):
+    with suppress(FileNotFoundError, ProcessLookupError):  # a thread has just ended
+        return any(path.read_text() for path in Path(f"/proc/{process.pid}/task").glob("*/children"))
+
+
 def test_a_refresh_does_not_wait_for_its_parsers(whyshelf, user, site):
     items = (
         {"guid": str(n), "title": f"Tide {n}", "description": "<p>High water</p>" * 100} for n in range(5000)
     )
     subscribe(user, site.publish("/f", rss(*items)))
     with interrupted(whyshelf, "refresh") as process:
-        eventually(
-            lambda: any(path.read_text() for path in Path(f"/proc/{process.pid}/task").glob("*/children"))
-        )
+        eventually(lambda: has_children(process))
     assert Feed.objects.values_list("error", "leased_until", "fetched_at").get() == ("", None, None)
 
 

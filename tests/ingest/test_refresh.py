@@ -98,11 +98,12 @@ def test_paused_and_offline_feeds_are_not_fetched(user, site):
 
 
 def test_a_host_gets_two_requests_at_a_time(user, site):
-    inside, counts = set(), []
+    inside, counts, pair = set(), [], threading.Barrier(2)
 
     def slow(handler):
         inside.add(threading.get_ident())
-        time.sleep(0.05)
+        pair.wait(10)
+        time.sleep(0.05)  # for a third to come
         counts.append(len(inside))
         inside.remove(threading.get_ident())
         handler.send_error(404)

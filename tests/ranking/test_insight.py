@@ -8,7 +8,7 @@ from reader.ranking.shelf import CurrentShelf
 from tests.reading import article, shelf
 
 
-def test_the_charts_count_what_was_opened_and_where_it_stood(user, feeds):
+def test_the_charts_count_what_was_opened_and_where_it_stood(still_clock, user, feeds):
     cards = list(shelf(user).values())
     for card in (cards[0], cards[10], cards[50]):
         events.record(user, card.article_id, "read")

@@ -69,7 +69,17 @@ def test_a_double_click_counts_once(user, feeds):
 
 @pytest.mark.parametrize(
     "key",
-    ["", "telescope", "kw:", "kw:a\0b", "source:999", "source:x", "similar:1", "pin:kw:no", "pin:freshness"],
+    [
+        "",
+        "telescope",
+        "kw:",
+        "kw:a\0b",
+        "source:999999999",
+        "source:x",
+        "similar:1",
+        "pin:kw:no",
+        "pin:freshness",
+    ],
 )
 def test_a_key_that_names_no_term_is_refused(user, feeds, key):
     with pytest.raises(Refusal):

@@ -116,12 +116,12 @@ def test_a_worker_that_is_overtaken_writes_nothing(news, monkeypatch):
     def overtaken(headlines, vectors, new):
         monkeypatch.undo()
         group_by_vectors()
-        return {headline.id: (999, 0) for headline in headlines}
+        return {headline.id: (10**9, 0) for headline in headlines}
 
     monkeypatch.setattr(likeness, "regroup_by_vectors", overtaken)
     embed_pending()
     assert groups("story") == [[QUAKE, QUAKE_AGAIN]]
-    assert not StoryMember.objects.filter(story=999).exists()
+    assert not StoryMember.objects.filter(story=10**9).exists()
 
 
 @pytest.mark.parametrize("compared", [True, False])

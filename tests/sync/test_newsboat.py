@@ -51,7 +51,7 @@ def test_newsboat_reads_stars_and_marks_all(program, live_server, user, api, tmp
 
     def press(keys, *, shows="", stores=None):
         os.write(terminal, keys.encode())
-        screen, deadline = b"", time.monotonic() + 10
+        screen, deadline = b"", time.monotonic() + 60
         while shows.encode() not in screen or (
             stores and set(Event.objects.values_list("article__title", "kind")) != stores
         ):

@@ -62,6 +62,7 @@ def port(transactional_db):
     server = LiveServerThread("127.0.0.1", as_proxy)
     server.start()
     server.is_ready.wait()
+    server.httpd.daemon_threads = False  # its last requests must end before the tables are emptied
     yield server.port
     server.terminate()
 
