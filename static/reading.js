@@ -17,6 +17,10 @@ const [ownSpeed, ownPlace] = [new WeakSet(), new WeakSet()];
 let [serverAhead, lastStamp] = [0, 0];
 const stamp = () => (lastStamp = Math.max(Date.now() * 1000 + serverAhead, lastStamp + 1));
 
+// A seek before anything has played comes from a #t= in the file's address.
+const noteSeek = (player) => player.played.length && ownPlace.add(player);
+on("seeking", ({ target }) => noteSeek(target));
+
 async function resume(player) {
   asked.add(player);
   const answer = await fetch(`${formOf(player).action}?file=${player.dataset.file}`);
@@ -24,13 +28,11 @@ async function resume(player) {
   serverAhead = answer.headers.get("Server-Time") - Date.now() * 1000;
   // What the reader has chosen in the meantime stands.
   if (!ownSpeed.has(player) && player.playbackRate === 1) player.playbackRate = speed;
-  if (seconds && !ownPlace.has(player) && !isSought(player)) player.currentTime = seconds;
+  if (player.seeking) noteSeek(player); // its event may be still to come
+  if (seconds && !ownPlace.has(player)) player.currentTime = seconds;
   savedAt.set(player, seconds);
   save(player);
 }
-
-const isSought = (player) => player.seeking && player.played.length; // before that, it is the address's own #t=
-on("seeking", ({ target }) => target.played.length && ownPlace.add(target));
 
 function save(player) {
   if (!savedAt.has(player) || !player.readyState || !player.isConnected) return;

@@ -78,9 +78,8 @@ def test_saves_that_arrive_last_first_leave_the_last_place(player):
     page.evaluate("() => { window.saves = []; navigator.sendBeacon = (...save) => saves.unshift(save) }")
     player.evaluate("player => player.play()")
     for seconds in 100, 200:
-        eventually(lambda: page.evaluate("saves.length"))
         player.evaluate(f"player => {{ player.pause(); player.currentTime = {seconds} }}")
-        eventually(lambda seconds=seconds: page.evaluate("saves[0][1].get('seconds')") == str(seconds))
+        eventually(lambda seconds=seconds: page.evaluate("saves[0]?.[1].get('seconds')") == str(seconds))
     page.evaluate("async () => { for (const [to, body] of saves) await fetch(to, {method: 'POST', body}) }")
     assert stored(player) == {"seconds": 200, "speed": 1}
 
