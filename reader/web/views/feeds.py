@@ -39,6 +39,7 @@ STARTERS = [
 
 @require_safe
 def overview(request: Request) -> HttpResponse:
+    due = _due(request).count()  # first, or a feed fetched meanwhile would be neither awaited nor shown
     followed = sorted(
         _followed(request), key=lambda each: (each.folder.casefold(), each.folder, str(each).casefold())
     )
@@ -51,16 +52,17 @@ def overview(request: Request) -> HttpResponse:
         "failing": [each for each in followed if each.feed.error and not each.paused],
         "named": holdings.feeds,
         "unread": list_counts(holdings) if request.user.show_counts else {},
-        "due": _due(request).count(),
+        "due": due,
     }
     return render(request, "feeds.html", context)
 
 
 def one(request: Request, pk: int) -> HttpResponse:
+    due = _due(request).filter(feed=pk).count()  # first, as in `overview`
     subscription = get_object_or_404(_followed(request), feed=pk)
     if request.method != "POST":
         context = {"subscription": subscription, "folders": folders_of(request.user)}
-        return render(request, "feed.html", context | {"due": _due(request).filter(feed=pk).count()})
+        return render(request, "feed.html", context | {"due": due})
     url = _new_address(subscription.feed, text(request.POST, "address"))
     names = {name: text(request.POST, name) for name in ("title", "folder", "selector")}
     ticks = {name: name in request.POST for name in ("paused", "full_text")}

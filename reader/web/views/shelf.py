@@ -40,8 +40,8 @@ class Drawn(NamedTuple):
 
 @require_safe
 def shelf(request: Request) -> HttpResponse:
+    feeds = condition(request.user)  # first, or a feed stored meanwhile would be neither awaited nor shown
     page, current = ShelfPage.named_by(request.GET), CurrentShelf(request.user)
-    feeds = condition(request.user)
     drawn = _kept(current, page, feeds.unfetched)
     context = {"current": current, "here": page._replace(shown=[]).path}
     if drawn:
