@@ -175,6 +175,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ] + [{"NAME": "reader.sync.clients.RevokeOnPasswordChange"}]
 LOGIN_URL, LOGIN_REDIRECT_URL, LOGOUT_REDIRECT_URL = "/login/", "/", "/login/"
 CSRF_FAILURE_VIEW = "reader.web.views.account.out_of_date"
+SESSION_ENGINE = "reader.web.sessions"
 SESSION_COOKIE_AGE = 90 * 86400
 AXES_FAILURE_LIMIT = 10
 AXES_LOCKOUT_PARAMETERS = "reader.web.signin.counted_by"

@@ -50,6 +50,11 @@ class Preview:
     is_address: bool  # saved by its address, and from no feed
 
     @property
+    def says_more(self) -> bool:
+        """Whether its summary is more than its title again."""
+        return bool(self.summary) and not self.summary.startswith(self.title.rstrip("…"))
+
+    @property
     def lacks_text(self) -> bool:
         return self.is_address and not self.minutes
 

@@ -11,8 +11,6 @@ from django.db.models.expressions import RawSQL
 
 M = TypeVar("M", bound=Model)
 
-Value = int | str | Collection[int]
-
 
 @dataclass(frozen=True)
 class _Argument:
@@ -22,24 +20,24 @@ class _Argument:
 class Prepared(Generic[M]):
     """A queryset that is built once, with stand-ins for its positional arguments.
 
-    Each of those is later a key, a text, or a collection of keys for `__in`. It is built anew
-    for each combination of keyword arguments, which are given as they are.
+    Each of those is later a value as the database takes it, or a collection of keys for `__in`. It is built
+    anew for each combination of keyword arguments, which are given as they are.
     """
 
     def __init__(self, build: Callable[..., QuerySet[M, Any]]) -> None:
         self._build, self._built = build, cache(self._compile)
 
-    def __call__(self, *values: Value, **shape: Hashable) -> list[M]:
+    def __call__(self, *values: Any, **shape: Hashable) -> list[M]:
         manager = self._built(len(values), **shape)[0]._default_manager
         return list(manager.raw(*self.sql(*values, **shape)))
 
-    def rows(self, *values: Value, **shape: Hashable) -> list[tuple[Any, ...]]:
+    def rows(self, *values: Any, **shape: Hashable) -> list[tuple[Any, ...]]:
         """For a `values_list`. Its values are as the database gives them, so JSON is text."""
         with connection.cursor() as cursor:
             cursor.execute(*self.sql(*values, **shape))
             return cursor.fetchall()
 
-    def sql(self, *values: Value, **shape: Hashable) -> tuple[str, list[Any]]:
+    def sql(self, *values: Any, **shape: Hashable) -> tuple[str, list[Any]]:
         _, sql, parameters = self._built(len(values), **shape)
         given = [
             [value] if isinstance(value, str) or not isinstance(value, Collection) else value

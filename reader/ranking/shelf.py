@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.functional import cached_property
 
 from explain.scoring.variety import FRONT_PAGE
+from reader.articles.query import Holdings
 from reader.models import Card, Shelf, Subscription, User
 from reader.models.prepared import Prepared
 from reader.models.users import shelf_of
@@ -35,6 +36,12 @@ class CurrentShelf:
         )
         self.version = shelf.explained_version if self.stored else shelf.version
         self.scored_at = shelf.scored_at if self.stored else None
+        self._latest = shelf.version
+
+    @cached_property
+    def holdings(self) -> Holdings:
+        """Up to date, even while the shelf waits for a refresh to end."""
+        return cache_of(self.user.pk).holdings(self.user, self._latest)
 
     @cached_property
     def snapshot(self) -> Snapshot:

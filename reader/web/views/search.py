@@ -11,7 +11,7 @@ from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 from django.views.decorators.http import require_POST, require_safe
 
-from reader.articles.query import Followed, Holdings, Scope
+from reader.articles.query import Followed, Scope
 from reader.articles.search import Order, as_meant, highlighted, search
 from reader.articles.syntax import Either, Mistake, key_of_query, parse, without_quotes
 from reader.errors import Refusal
@@ -31,12 +31,10 @@ def results(request: Request) -> HttpResponse:
     feed, saved, unread = number(request.GET, "feed"), "saved" in request.GET, "unread" in request.GET
     chosen = text(request.GET, "order")
     order: Order = "relevance" if chosen == "relevance" else "date"
-    holdings: Holdings
+    current = CurrentShelf(request.user, wait_for_refresh=chosen != "score")
+    holdings = current.snapshot if chosen == "score" else current.holdings
     if chosen == "score":
-        current = CurrentShelf(request.user, wait_for_refresh=False)
-        holdings, order = current.snapshot, current.ranking.scores
-    else:
-        holdings = holdings_of(request.user)
+        order = current.ranking.scores
     wanted = holdings.within(Scope(feed=feed)) if feed else np.ones(len(holdings.corpus.ids), bool)
     if saved:
         wanted &= holdings.marked("saved")
@@ -44,7 +42,7 @@ def results(request: Request) -> HttpResponse:
         wanted &= ~holdings.read  # also in feeds that the reader has left
     filters = {"feed": feed, "saved": int(saved), "unread": int(unread), "order": chosen}
     context: dict[str, Any] = {"q": query, "filters": filters, "orders": ORDERS, "feeds": holdings.feeds}
-    context["feed_options"] = _options(tuple(holdings.feeds.items()), feed)
+    context |= {"current": current, "feed_options": _options(tuple(holdings.feeds.items()), feed)}
     try:
         meant = parse(as_meant(holdings, query))
         hits = search(holdings, meant.text, wanted, order=order, offset=start, limit=HITS + 1)

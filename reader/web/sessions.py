@@ -1,0 +1,22 @@
+"""Django's sessions in the database, found by a prepared query."""
+
+from typing import Any
+
+from django.contrib.sessions.backends import db
+from django.contrib.sessions.models import Session
+from django.db import connection
+from django.utils import timezone
+
+from reader.models.prepared import Prepared
+
+_data = Prepared(
+    lambda key, now: Session.objects.filter(pk=key, expire_date__gt=now).values_list("session_data")
+)
+
+
+class SessionStore(db.SessionStore):
+    """Its name is part of each stored session's signature."""
+
+    def load(self) -> dict[str, Any]:
+        found = _data.rows(self.session_key, connection.ops.adapt_datetimefield_value(timezone.now()))
+        return self.decode(found[0][0]) if found else super().load()  # which forgets the key
