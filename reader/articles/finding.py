@@ -46,8 +46,9 @@ def sought(leaf: Words, language: str = "") -> Sought:
     return Sought(tuple(sorted(spellings)), leaf.field == "title")
 
 
-def _added(leaf: Words, language: str) -> set[str]:
-    return set(sought(leaf, language).spellings) - set(sought(leaf).spellings)
+@lru_cache(4096)
+def _added(leaf: Words, language: str) -> frozenset[str]:
+    return frozenset(sought(leaf, language).spellings) - set(sought(leaf).spellings)
 
 
 @dataclass(frozen=True)

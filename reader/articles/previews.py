@@ -2,9 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import NamedTuple
 
 from django.db import connection
 
@@ -30,8 +29,7 @@ _marks = Prepared(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Preview:
+class Preview(NamedTuple):
     id: int
     title: str
     link: str
@@ -77,7 +75,7 @@ def _load(user: User, ids: Sequence[int]) -> Iterator[Preview]:
         cursor.execute(_ARTICLES.format(", ".join(["%s"] * len(ids))), [user.pk, user.pk, *ids])
         rows = cursor.fetchall()
     for pk, *shown, published, feed_id, purged, subject, own_title, title, url, features in rows:
-        outlet = next((line[7:] for line in features.split("\n") if line.startswith("outlet:")), "")
-        stored: Any = pk, *shown, published.replace(tzinfo=UTC), feed_id, bool(purged), subject
+        outlet = f"\n{features}".partition("\noutlet:")[2].partition("\n")[0]
+        stored = pk, *shown, published.replace(tzinfo=UTC), feed_id, bool(purged), subject
         derived = feed_name(own_title, title, url), outlet, frozenset(events[pk]), url == SAVED_ADDRESSES
-        yield Preview(*stored + derived)
+        yield Preview._make(stored + derived)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from html import escape
 from itertools import islice
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from django.db import connection
@@ -23,6 +23,7 @@ from reader.text.forms import ENDINGS
 SNIPPET_LENGTH = 240
 STRETCH = 600  # characters
 LEAD_IN = 70
+GUESSES = 4
 SHORTEST_HEADLINE = 4  # words. A shorter title could be a query by chance.
 WEIGHED = 300  # hits whose texts are read for their relevance
 TITLE_WEIGHT, SATURATION, LENGTH_WEIGHT = 2, 1.2, 0.75  # the last two are BM25's k1 and b
@@ -30,8 +31,7 @@ TITLE_WEIGHT, SATURATION, LENGTH_WEIGHT = 2, 1.2, 0.75  # the last two are BM25'
 Order = Literal["date", "relevance"] | np.ndarray  # or a score for each row
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
+class Hit(NamedTuple):
     id: int  # the article's
     title: SafeString
     snippet: SafeString
@@ -85,7 +85,7 @@ def highlighted(user: User, hits: list[Hit]) -> list[Preview]:
     """Their previews, with the matches marked in the title and the snippet in place of the summary."""
     found = {hit.id: hit for hit in hits}
     return [
-        replace(preview, title=found[preview.id].title, summary=found[preview.id].snippet)
+        preview._replace(title=found[preview.id].title, summary=found[preview.id].snippet)
         for preview in previews_of(user, list(found))
     ]
 
@@ -185,13 +185,17 @@ def _pattern(spelling: str) -> str:
 
 
 def _unfold(text: str, position: int) -> int:
-    """Where a position in the folded text lies in the original, found by halving."""
-    low, high = 0, len(text) + 1
+    """Where a position in the folded text lies in the original.
+
+    Most characters fold to one, so it is guessed a few times before the range is halved.
+    """
+    low, high, guess, tries = 0, len(text) + 1, position, 0
     while high - low > 1:
-        middle = (low + high) // 2
-        length = len(fold(text[low:middle]))
-        if length <= position:
-            low, position = middle, position - length
+        middle = min(max(guess, low + 1), high - 1) if (tries := tries + 1) <= GUESSES else (low + high) // 2
+        left = position - len(fold(text[low:middle]))
+        guess = middle + left
+        if left >= 0:
+            low, position = middle, left
         else:
             high = middle
     return low

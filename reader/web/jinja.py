@@ -4,7 +4,6 @@ import secrets
 from collections.abc import Callable, Hashable, MutableMapping
 from datetime import datetime
 from functools import lru_cache
-from html import escape
 from typing import Any
 
 import jinja2
@@ -12,7 +11,7 @@ from django.contrib.messages import get_messages
 from django.http import HttpRequest
 from django.middleware.csrf import get_token
 from django.utils import timezone
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from reader.kinds import EVENTS, kind_of
 from reader.ranking import card_text
@@ -64,9 +63,11 @@ def environment(**options: Any) -> jinja2.Environment:
     return env
 
 
-def filled_in(macro: Callable[..., str], *options: Hashable, **blanks: object) -> Markup:
+def filled_in(macro: Callable[..., str], *options: Hashable, **blanks: str | int | None) -> Markup:
     """For a macro that only prints its `blanks`, and has no braces. It is drawn once for its `options`."""
-    texts = {name: escape(str(value)) for name, value in blanks.items()}
+    texts = {
+        name: escape(value) if value and isinstance(value, str) else value for name, value in blanks.items()
+    }
     return Markup(_with_blanks(macro, options, *blanks).format_map(texts))
 
 

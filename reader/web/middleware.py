@@ -2,6 +2,7 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
+from django.contrib.auth import get_user
 from django.contrib.auth.models import AnonymousUser
 from django.db import DataError, OperationalError
 from django.http import Http404, HttpResponse
@@ -25,13 +26,14 @@ class PageMiddleware:
 
     def __call__(self, request: Request) -> HttpResponse:
         try:
-            time_zone = getattr(request.user, "time_zone", "")  # the request's first query
+            # The request's first query. Django's lazy user is slow to read, and a page reads it often.
+            request.user = get_user(request)  # type: ignore[assignment]
         except OperationalError as error:
             request.user = AnonymousUser()  # type: ignore[assignment]
             return _unavailable(request, error)
         if _too_long(request):
             return _refused(request, "That is too much to send without signing in.", 413)
-        with timezone.override(time_zone or None):
+        with timezone.override(getattr(request.user, "time_zone", "") or None):
             response = self.get_response(request)
         # Not no-store: the Back button should find the cards where they were. The session adds Vary: Cookie,
         # which keeps this copy from any other sign-in.
