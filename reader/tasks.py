@@ -13,6 +13,7 @@ from django.db.models import F, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
+from reader.articles import index
 from reader.articles.presence import present
 from reader.celery import app
 from reader.experiments.training import train, train_all
@@ -68,6 +69,7 @@ def purge_old() -> None:
     if purged := purge(timezone.now()):
         log.info("Purged %s old articles", purged)
         wake(rank_outdated)
+    index.compact()
 
 
 @app.task(name="reader.tasks.shelf.explain_shelf")

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from django.db import connection
 
 from reader.models import User
+from reader.models.writing import turn
 
 # Ranges, as PostgreSQL folds by the same ones and has no Unicode categories.
 # Indic vowel signs count as letters.
@@ -35,6 +36,7 @@ RESPELLINGS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "
 # PostgreSQL counts nothing for splitting a text, so for many spellings it would read every article.
 # Statements that are sent together are one transaction. The last is for an outer one, which may go on.
 _THROUGH_THE_INDEX = "SET LOCAL enable_seqscan = off; {}; SET LOCAL enable_seqscan TO DEFAULT"
+MERGED_PAGES = 200  # of the index, in one turn
 _SPACE = bytes(32 if re.match(f"[{ASCII_SEPARATORS}]", chr(byte)) else byte for byte in range(256))
 
 
@@ -99,6 +101,22 @@ def matching(user: User, wanted: Sequence[Sought]) -> list[int]:
             cursor.execute(_THROUGH_THE_INDEX.format(query), [*asked, *asked, user.pk])
             cursor.nextset()
         return json.loads(cursor.fetchone()[0] or "[]")
+
+
+def compact() -> None:
+    """SQLite looks up each spelling in every segment of its index, and ingesting leaves many."""
+    if connection.vendor != "sqlite":
+        return
+    command, merged = "INSERT INTO reader_search (reader_search, rank) VALUES (%s, %s)", True
+    with connection.cursor() as cursor:
+        cursor.execute(
+            command, ["usermerge", 2]
+        )  # any two of a like size, so no large one is rewritten often
+        while merged:
+            with turn():
+                before = connection.connection.total_changes
+                cursor.execute(command, ["merge", MERGED_PAGES])
+                merged = connection.connection.total_changes - before > 1  # the command itself counts one
 
 
 def _for_fts5(sought: Sought) -> str:

@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from reader import tasks
 from reader.articles import index
 from reader.articles.events import record
 from reader.articles.search import Highlighter
@@ -201,3 +202,22 @@ def test_postgresql_has_an_index_for_titles_and_compiles_no_query(user):
         assert "body_title_words" in str(cursor.fetchall())
         cursor.execute("SHOW jit")
         assert cursor.fetchone() == ("off",)
+
+
+@pytest.mark.only_on("sqlite")
+def test_the_hourly_task_compacts_the_index_and_loses_nothing(user, feed, monkeypatch):
+    def segments():
+        return (
+            connection.cursor().execute("SELECT count(DISTINCT segid) FROM reader_search_idx").fetchone()[0]
+        )
+
+    monkeypatch.setattr(index, "MERGED_PAGES", 1)
+    ids = [add(feed, "comet " + " ".join(f"w{n}x{age}" for n in range(900)), age=age) for age in range(12)]
+    Body.objects.filter(pk=ids.pop()).delete()
+    assert segments() > 8
+
+    tasks.purge_old()
+
+    assert segments() <= 2
+    assert sorted(matching(user, "comet")) == ids
+    assert matching(user, "w899x3") == [ids[3]]
