@@ -3,6 +3,7 @@ from urllib.parse import urljoin
 
 import pytest
 from axes.models import AccessAttempt
+from django.contrib.sessions.models import Session
 from django.core.management import call_command
 from django.db.models import F
 from django.test import Client
@@ -144,6 +145,32 @@ def test_nor_does_the_one_that_adds_a_slash(owner, path):
     caller.send("GET", "/")
     location = caller.client.get("/", PATH_INFO=path).get("Location", "/")
     assert urljoin("http://here/", location.replace("\\", "/")).startswith("http://here/")
+
+
+@pytest.mark.parametrize("zone", ["Pacific/Auckland", "America/Los_Angeles"])
+def test_a_sign_in_ends_when_it_expires(signed_in, settings, still_clock, zone):
+    settings.TIME_ZONE = zone
+    still_clock(seconds=settings.SESSION_COOKIE_AGE - 600)
+    assert signed_in.get("/settings/").status_code == 200
+    still_clock(seconds=1200)
+    assert signed_in.get("/settings/").url.startswith("/login/")
+
+
+def test_a_deleted_session_signs_nobody_in_and_its_key_is_not_used_again(signed_in):
+    key = signed_in.session.session_key
+    Session.objects.all().delete()
+    response = signed_in.get("/settings/")
+    assert response.url.startswith("/login/") and response.cookies["sessionid"].value == ""
+    signed_in.cookies["sessionid"] = key
+    response = signed_in.post("/login/", {"username": "ada", "password": PASSWORD})
+    assert response.cookies["sessionid"].value not in ("", key)
+
+
+def test_a_sign_in_that_djangos_own_store_wrote_still_holds(user, client, settings):
+    engine, settings.SESSION_ENGINE = settings.SESSION_ENGINE, "django.contrib.sessions.backends.db"
+    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    settings.SESSION_ENGINE = engine
+    assert client.get("/settings/").status_code == 200
 
 
 def test_a_new_password_ends_other_sessions(ada):
