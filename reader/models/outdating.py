@@ -34,7 +34,7 @@ def changing(user: int) -> Iterator[int]:
 def revise(feed: int) -> int:
     """Before the feed's articles change for all its readers. Returns the revision to stamp on them."""
     [revision] = _next_revisions([feed])
-    outdate(Q(user__subscriptions__feed=feed), urgent=False)
+    outdate(Q(user__subscriptions__feed=feed), urgent=False, fetched=True)
     return revision
 
 
@@ -53,10 +53,13 @@ def revise_for(user: int, feeds: Collection[int], articles: Collection[int] = ()
 
 
 @transaction.atomic(savepoint=False)
-def outdate(shelves: Q, *, urgent: bool = True) -> None:
-    """For a change to several readers' shelves. Unless `urgent`, it may wait for a refresh to end."""
+def outdate(shelves: Q, *, urgent: bool = True, fetched: bool = False) -> None:
+    """For a change to several readers' shelves.
+
+    Unless `urgent`, it may wait for a refresh to end. Unless `fetched` either, also for a run of the model.
+    """
     locked = Shelf.objects.filter(shelves).order_by("pk").select_for_update(of=["self"], no_key=True)
-    counters = ["version", "urgent_version"] if urgent else ["version"]
+    counters = ["version"] + ["urgent_version"] * urgent + ["fetched_version"] * fetched
     Shelf.objects.filter(pk__in=locked.values("pk")).update(**dict.fromkeys(counters, F("version") + 1))
 
 

@@ -87,11 +87,14 @@ class CurrentShelf:
 
 
 def _awaits_refresh(shelf: Shelf) -> bool:
-    """A refresh and a run of the model each outdate the shelf often. A full shelf waits for their end."""
+    """A refresh and a run of the model each outdate the shelf often. A full shelf waits for their end.
+
+    New articles wait only for the refresh, as the reader is then told that their feeds are fetched.
+    """
     leased = Subscription.objects.filter(user=shelf.pk, feed__leased_until__gt=timezone.now())
     return (
         shelf.urgent_version <= shelf.explained_version
-        and (leased.exists() or vectors.being_made())
+        and (leased.exists() or (shelf.fetched_version <= shelf.explained_version and vectors.being_made()))
         and Card.objects.filter(user=shelf.pk, rank=FRONT_PAGE).exists()
     )
 

@@ -9,6 +9,7 @@ import pytest
 from django.utils import timezone
 
 from reader.articles.events import record
+from reader.ingest.refresh import refresh
 from reader.ingest.retention import purge
 from reader.ingest.store import ingest
 from reader.models import Article, Feed, Shelf, User
@@ -268,3 +269,13 @@ def test_a_full_shelf_is_not_ranked_by_a_page_during_a_run(on, user, publish):
     during = []
     pending.embed_some(then=lambda: during.append(CurrentShelf(user).stored))
     assert during == [True] and not CurrentShelf(user).stored
+
+
+def test_a_feed_that_has_just_been_fetched_does_not_wait_for_a_run(on, user, publish, signed_in, site):
+    publish(*(f"Report {number}" for number in range(30)))
+    feed = subscribe(user, site.publish("/f", rss({"title": "Otters return"}))).feed
+    bring_up_to_date(user)
+    refresh()
+    pages = []
+    pending.embed_some(then=lambda: pages.append(signed_in.get("/", {"feed": feed.pk}).text))
+    assert "Otters return" in pages[0]
