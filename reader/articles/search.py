@@ -189,13 +189,12 @@ def _unfold(text: str, position: int) -> int:
 
     Most characters fold to one, so it is guessed a few times before the range is halved.
     """
-    low, high, guess, tries = 0, len(text) + 1, position, 0
+    start, low, high, guess, tries = 0, 0, len(text) + 1, position, 0
     while high - low > 1:
         middle = min(max(guess, low + 1), high - 1) if (tries := tries + 1) <= GUESSES else (low + high) // 2
-        left = position - len(fold(text[low:middle]))
+        left = position - len(fold(text[start:middle]))
         guess = middle + left
-        if left >= 0:
-            low, position = middle, left
-        else:
-            high = middle
+        low, high = (middle, high) if left >= 0 else (low, middle)
+        if left >= 0 and text[middle : middle + 1].isascii():  # any other may fold into the one before it
+            start, position = middle, left
     return low
