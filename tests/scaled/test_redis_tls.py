@@ -72,4 +72,4 @@ def test_only_a_trusted_certificate_for_the_host_is_accepted(server, tmp_path, h
     ],
 )
 def test_an_address_that_only_looks_verified_is_refused(tmp_path, url):
-    assert Installation(tmp_path, REDIS_URL=url).attempt("version").stderr.startswith("REDIS_URL must be ")
+    assert Installation(tmp_path, REDIS_URL=url).attempt("check").stderr.startswith("REDIS_URL must be ")

@@ -21,7 +21,8 @@ NETWORKING = (
 )
 ALLOWED = {
     "fetch/guard.py": {"socket"},
-    "fetch/client.py": {"socket", "ssl", "http.client", "urllib3", "urllib.request"},
+    "fetch/client.py": {"ssl", "http.client", "urllib3", "urllib.request"},
+    "fetch/deadline.py": {"socket"},  # only to shut down the client's
     "fetch/proxy.py": {"socket"},  # called by the guard
     "parse/rss.py": {"feedparser"},  # given a stream
     "similarity/model.py": {"huggingface_hub"},  # the model that the operator names
