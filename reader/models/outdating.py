@@ -3,14 +3,17 @@
 On PostgreSQL, lock feeds, then shelves, then the rest, each in order of id, or two writers can deadlock.
 """
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connection, transaction
-from django.db.models import F, OuterRef, Q
+from django.db.models import OuterRef, Q, QuerySet
 
 from reader.models.articles import Article
 from reader.models.feeds import Feed
+from reader.models.prepared import Prepared
 from reader.models.users import Shelf
 
 
@@ -21,20 +24,16 @@ def changing(user: int) -> Iterator[int]:
     It yields their shelf's new version, to stamp on any event that it writes. One reader's changes take
     turns, so their versions commit in order.
     """
-    with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute(
-            "UPDATE reader_shelf SET version = version + 1, urgent_version = version + 1"
-            " WHERE user_id = %s RETURNING version",
-            [user],
-        )
-        [(version,)] = cursor.fetchall()
+    with transaction.atomic():
+        [version] = _raise_versions("%s", [user], "urgent_version")
         yield version
 
 
+@transaction.atomic(savepoint=False)
 def revise(feed: int) -> int:
     """Before the feed's articles change for all its readers. Returns the revision to stamp on them."""
     [revision] = _next_revisions([feed])
-    outdate(Q(user__subscriptions__feed=feed), urgent=False, fetched=True)
+    _raise_versions(*_followers.sql(feed), "fetched_version")
     return revision
 
 
@@ -53,14 +52,32 @@ def revise_for(user: int, feeds: Collection[int], articles: Collection[int] = ()
 
 
 @transaction.atomic(savepoint=False)
-def outdate(shelves: Q, *, urgent: bool = True, fetched: bool = False) -> None:
+def outdate(shelves: Q, *, urgent: bool = True) -> None:
     """For a change to several readers' shelves.
 
-    Unless `urgent`, it may wait for a refresh to end. Unless `fetched` either, also for a run of the model.
+    Unless `urgent`, it may wait for a refresh or a run of the model to end.
     """
-    locked = Shelf.objects.filter(shelves).order_by("pk").select_for_update(of=["self"], no_key=True)
-    counters = ["version"] + ["urgent_version"] * urgent + ["fetched_version"] * fetched
-    Shelf.objects.filter(pk__in=locked.values("pk")).update(**dict.fromkeys(counters, F("version") + 1))
+    with suppress(EmptyResultSet):  # as for `__in=[]`
+        _raise_versions(*_locked(shelves).query.sql_with_params(), *["urgent_version"] * urgent)
+
+
+def _locked(shelves: Q) -> QuerySet[Shelf, Any]:
+    return (
+        Shelf.objects.filter(shelves).order_by("pk").select_for_update(of=["self"], no_key=True).values("pk")
+    )
+
+
+_followers = Prepared(lambda feed: _locked(Q(user__subscriptions__feed=feed)))
+
+
+def _raise_versions(shelves: str, parameters: Sequence[Any], *also: str) -> list[int]:
+    """`shelves` is SQL for their keys. The columns named in `also` are set to the new version too."""
+    columns = ", ".join(f"{name} = version + 1" for name in ("version", *also))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"UPDATE reader_shelf SET {columns} WHERE user_id IN ({shelves}) RETURNING version", parameters
+        )
+        return [version for (version,) in cursor.fetchall()]
 
 
 def _next_revisions(feeds: Collection[int]) -> list[int]:
