@@ -20,9 +20,9 @@ from reader.models.writing import portions, turn, unless_busy
 from reader.similarity import model, subjects, vectors
 from reader.similarity.naming import name_all
 
-RUN_SECONDS = 5  # of reading; then what was read is stored, and shelves take it in
+RUN_SECONDS = 10  # of reading; then what was read is stored, and shelves take it in
 NEWEST = 500  # articles that are stored by themselves when the model begins on a backlog
-ARTICLES_A_RUN = 3000
+ARTICLES_A_RUN = 5000
 NAMES_A_RUN = 5000  # of articles that have a vector already
 BACKLOG = 100  # fewer articles are read before a reader could follow the progress
 LEASE = timedelta(minutes=3)
