@@ -138,6 +138,7 @@ class Highlighter:
     def __init__(self, spellings: set[str]) -> None:
         longest_first = sorted(spellings, key=lambda spelling: (-len(spelling), spelling))
         self._pattern = re.compile("|".join(map(_pattern, longest_first)) or r"\A(?!)")
+        self._overlap = SNIPPET_LENGTH * any(" " in each for each in spellings)  # only a phrase spans a cut
 
     def highlight(self, text: str) -> SafeString:
         pieces, done = [], 0
@@ -164,7 +165,7 @@ class Highlighter:
         start = 0
         while start < len(text):
             end = text.find(" ", start + STRETCH) + 1 or len(text)
-            for first, last in islice(self._spans(text[start : end + SNIPPET_LENGTH]), 1):
+            for first, last in islice(self._spans(text[start : end + self._overlap]), 1):
                 if start + first < end:  # a later one may be cut off, and is in the next stretch
                     return start + first, start + last
             start = end

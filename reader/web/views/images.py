@@ -1,6 +1,7 @@
 """Publishers' images, fetched by the server so that publishers never see the reader's browser."""
 
 import re
+from functools import lru_cache
 import time
 
 from django.conf import settings
@@ -18,6 +19,7 @@ SECONDS = 10
 ORIGIN = re.compile(r"(https?://)(?:[^/?#]*@)?([\w.:\[\]-]+)(?:[/?#]|$)", re.A | re.I)
 
 
+@lru_cache(1024)  # every card has its feed's icon, and a list is drawn again after each mark
 def proxied(user_id: int, url: str, page: str = "") -> str:
     """An address that serves this image to this reader alone. `page` is the link of its article."""
     site = _origin(page)
