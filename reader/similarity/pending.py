@@ -85,10 +85,12 @@ def progress(user: User) -> tuple[int, int] | None:
         return None
 
     def count() -> tuple[int, int] | None:
-        articles = Article.objects.delivered_to(user).filter(purged=False)
-        if (left := articles.filter(feed__in=changed, embedding=None).count()) < BACKLOG:
+        articles = Article.objects.filter(purged=False)
+        # First, and not as a join, so that only these are checked against what the reader may see.
+        unread = articles.filter(~Exists(Embedding.objects.filter(pk=OuterRef("pk"))), feed__in=changed)
+        if (left := unread.delivered_to(user).count()) < BACKLOG:
             return None
-        total = max(articles.count(), left)
+        total = max(articles.delivered_to(user).count(), left)
         return total - left, total
 
     # Counting takes longer than the rest of a page, and gives the same until a feed or a vector changes.

@@ -195,6 +195,17 @@ def test_the_task_draws_the_front_page_that_a_request_would(signed_in, user, fee
     assert front_page() == (ahead, True)
 
 
+def test_each_feed_of_an_import_is_counted_without_drawing_the_cards_again(signed_in, user, feeds):
+    first, _ = (subscribe(user, f"https://example.org/{name}").feed for name in ("first", "second"))
+    explain_shelf(user.pk)
+    assert "Fetching 2 feeds" in signed_in.get("/").text
+
+    Feed.objects.filter(pk=first.pk).update(fetched_at=timezone.now())
+    with CaptureQueriesContext(connection) as made:
+        assert "Fetching 1 feed:" in signed_in.get("/").text
+    assert not any("reader_card" in query["sql"] for query in made)
+
+
 @pytest.mark.parametrize(
     ("form", "left"),
     [({}, 0), ({"folder": "Trees"}, 32), ({"before": "2001-01-01"}, 64)],

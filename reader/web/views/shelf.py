@@ -36,13 +36,14 @@ class Drawn(NamedTuple):
     line: str
     cards: str
     back: str  # the address at which these cards stay as they are
+    empty: bool
 
 
 @require_safe
 def shelf(request: Request) -> HttpResponse:
     feeds = condition(request.user)  # first, or a feed stored meanwhile would be neither awaited nor shown
     page, current = ShelfPage.named_by(request.GET), CurrentShelf(request.user)
-    drawn = _kept(current, page, feeds.unfetched)
+    drawn = _kept(current, page, feeds.unfetched > 0)
     context = {"current": current, "here": page._replace(shown=[]).path}
     if drawn:
         context |= {"feeds": feeds, "failing": failing_in(request.user, page.scope)}
@@ -81,25 +82,25 @@ def draw_ahead(user_id: int, **signal: object) -> None:
     for user in User.objects.filter(pk=user_id):  # anew, as their settings may have changed meanwhile
         if (current := CurrentShelf(user)).stored:
             with timezone.override(user.time_zone or None):
-                _kept(current, ShelfPage(EVERYTHING, [], []), condition(user).unfetched)
+                _kept(current, ShelfPage(EVERYTHING, [], []), condition(user).unfetched > 0)
                 sidebar(user, "/", current)
 
 
-def _kept(current: CurrentShelf, page: ShelfPage, unfetched: int) -> Drawn | None:
-    return kept(current, (page, unfetched), lambda: _draw(current, page, unfetched))
+def _kept(current: CurrentShelf, page: ShelfPage, fetching: bool) -> Drawn | None:
+    return kept(current, (page, fetching), lambda: _draw(current, page, fetching))
 
 
-def _draw(current: CurrentShelf, page: ShelfPage, unfetched: int) -> Drawn | None:
+def _draw(current: CurrentShelf, page: ShelfPage, fetching: bool) -> Drawn | None:
     """None for a reader who follows nothing."""
     if not current.snapshot.feeds:
         return None
     page = page._replace(shown=page.shown[:MOST_CARDS])
     context = _edition(current, page, max(current.user.edition_size - len(page.shown), 0), page.shown)
-    context |= {"title": scope_title(current.user, page.scope), "unfetched": unfetched}
+    context |= {"title": scope_title(current.user, page.scope), "fetching": fetching}
     if context["untaught"] and page.scope == EVERYTHING and not page.seen:
         context["offers"] = on_offer(current.snapshot, FIRST_OFFERS)
     parts = (render_to_string(f"parts/{name}.html", context) for name in ("edition_line", "shelf"))
-    return Drawn(next(parts), next(parts), context["page"].path)
+    return Drawn(next(parts), next(parts), context["page"].path, not context["listed"])
 
 
 def _edition(current: CurrentShelf, page: ShelfPage, size: int, again: list[int]) -> dict[str, Any]:
