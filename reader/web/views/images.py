@@ -1,8 +1,8 @@
 """Publishers' images, fetched by the server so that publishers never see the reader's browser."""
 
 import re
-from functools import lru_cache
 import time
+from functools import lru_cache
 
 from django.conf import settings
 from django.http import HttpResponse, HttpResponseNotFound
