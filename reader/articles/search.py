@@ -176,7 +176,7 @@ class Highlighter:
         for match in self._pattern.finditer(folded):
             start, end = match.span()
             if not (inside_word(folded, start) or inside_word(folded, end)):
-                yield (start, end) if len(folded) == len(text) else (_unfold(text, start), _unfold(text, end))
+                yield (start, end) if text.isascii() else (_unfold(text, start), _unfold(text, end))
 
 
 def _pattern(spelling: str) -> str:

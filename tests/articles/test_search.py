@@ -228,3 +228,8 @@ def test_the_hourly_task_compacts_the_index_and_loses_nothing(user, feed, monkey
 def test_a_match_is_marked_in_its_place_after_letters_that_fold_to_more_or_fewer(pieces):
     before = "".join(pieces * 3)
     assert Highlighter({"target"}).highlight(f"{before} target é") == f"{before} <mark>target</mark> é"
+
+
+@pytest.mark.parametrize("text", ["Große {} Wör\u00adter", "Wait… {} \u2764\ufe0f \u2764\ufe0f"])
+def test_a_match_is_marked_in_its_place_though_folding_keeps_the_length(text):
+    assert Highlighter({"target"}).highlight(text.format("target")) == text.format("<mark>target</mark>")
