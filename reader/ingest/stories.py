@@ -206,7 +206,7 @@ class _Writer:
     def _write(self, places: Places, compared: set[int]) -> None:
         user = self.user.pk
         if moved := [each for each, place in places.items() if place != (each.story or ALONE, each.kin)]:
-            revise_for(user, {each.feed for each in moved}, [each.id for each in moved])
+            revise_for(user, {each.feed for each in moved}, [each.id for each in moved], derived=True)
         stories = {each.id: places[each][0] for each in moved}
         StoryMember.objects.filter(user=user, article__in=stories).delete()
         members = [{"user_id": user, "article_id": pk, "story": s} for pk, s in stories.items() if s]

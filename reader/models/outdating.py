@@ -43,10 +43,15 @@ def revise_all(feeds: Collection[int]) -> None:
     outdate(Q(user__subscriptions__feed__in=feeds), urgent=False)
 
 
-def revise_for(user: int, feeds: Collection[int], articles: Collection[int] = ()) -> None:
-    """The same for a change that only one reader sees. It stamps the `articles`, which are in the `feeds`."""
+def revise_for(
+    user: int, feeds: Collection[int], articles: Collection[int] = (), *, derived: bool = False
+) -> None:
+    """The same for a change that only one reader sees. It stamps the `articles`, which are in the `feeds`.
+
+    Only what is `derived` from the articles, as stories and subjects are, may wait for a run of the model.
+    """
     _next_revisions(feeds)
-    outdate(Q(user=user), urgent=False)
+    _raise_versions("%s", [user], *["fetched_version"] * (not derived))
     revision = Feed.objects.filter(pk=OuterRef("feed")).values("revision")
     Article.objects.filter(pk__in=articles).update(revision=revision)
 

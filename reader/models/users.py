@@ -33,7 +33,7 @@ class Shelf(models.Model):
     user = models.OneToOneField(User, models.CASCADE, primary_key=True)
     version = models.BigIntegerField(default=1)
     urgent_version = models.BigIntegerField(default=1)  # the last that cannot wait for a refresh to end
-    fetched_version = models.BigIntegerField(default=0)  # the last that a feed's own change brought
+    fetched_version = models.BigIntegerField(default=0)  # the last that changed articles or their texts
     explained_version = models.BigIntegerField(default=0)  # of the stored cards
     scored_at = models.DateTimeField(null=True)
     expires_at = models.DateTimeField(null=True)  # sooner than usual if a mute ends

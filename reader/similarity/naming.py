@@ -79,7 +79,7 @@ def _stamp(owner: int | None, articles: list[Article]) -> set[int]:
     if not (locked := list(feeds.select_for_update(no_key=True).values_list("pk", flat=True))):
         return ids  # they were deleted meanwhile
     if owner:
-        revise_for(owner, locked)
+        revise_for(owner, locked, derived=True)
     else:
         revise_all(locked)
     rows = Article.objects.filter(pk__in=ids).values_list("pk", "revision", "feed__revision")

@@ -9,6 +9,8 @@ import pytest
 from django.utils import timezone
 
 from reader.articles.events import record
+from reader.ingest.addresses import save_address
+from reader.ingest.fulltext import fetch_due_texts, request_full_text
 from reader.ingest.refresh import refresh
 from reader.ingest.retention import purge
 from reader.ingest.store import ingest
@@ -279,3 +281,20 @@ def test_a_feed_that_has_just_been_fetched_does_not_wait_for_a_run(on, user, pub
     pages = []
     pending.embed_some(then=lambda: pages.append(signed_in.get("/", {"feed": feed.pk}).text))
     assert "Otters return" in pages[0]
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_a_text_that_has_just_been_fetched_does_not_wait_for_a_run(on, user, publish, site, saved):
+    first, *_ = publish(*(f"Report {number}" for number in range(30)))
+    text = "<p>The otters are back in the river, and they have been seen near the mill. " * 150
+    link = site.publish("/otters", f"<title>Otters</title><article>{text}</article>".encode(), "text/html")
+    if saved:
+        save_address(user, link)
+    else:
+        Article.objects.filter(pk=first).update(link=link)
+        request_full_text(user, Article.objects.get(pk=first))
+    bring_up_to_date(user)
+    assert fetch_due_texts() == 1
+    during = []
+    pending.embed_some(then=lambda: during.append(CurrentShelf(user).stored))
+    assert during == [False]
