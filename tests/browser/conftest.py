@@ -1,4 +1,5 @@
 import shutil
+from contextlib import ExitStack, closing
 from functools import partial
 
 import pytest
@@ -12,14 +13,21 @@ expect.set_options(timeout=30_000)
 
 # While Playwright's event loop runs, Django refuses the database to other tests.
 @pytest.fixture(scope="module")
-def launch():
+def driver():
     if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("Chromium is not on PATH")
     with sync_playwright() as playwright:
         yield partial(playwright.chromium.launch, executable_path=program)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
+def launch(driver):
+    """Each test has its own browser, as closing only a context can hang if a page is navigating."""
+    with ExitStack() as browsers:
+        yield lambda **options: browsers.enter_context(closing(driver(**options)))
+
+
+@pytest.fixture
 def chromium(launch):
     return launch()
 
@@ -27,19 +35,16 @@ def chromium(launch):
 @pytest.fixture
 def visit(chromium):
     """Opens a page on a server. A script error or a breach of the content policy fails the test."""
-    contexts, faults = [], []
+    faults = []
 
     def visit(server, **options):
-        contexts.append(chromium.new_context(base_url=server.base, **options))
-        page = contexts[-1].new_page()
+        page = chromium.new_context(base_url=server.base, **options).new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))
         page.goto(server.welcome())
         return page
 
     yield visit
-    for context in contexts:
-        context.close()
     assert faults == []
 
 

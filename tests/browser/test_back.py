@@ -25,7 +25,7 @@ def port(tmp_path_factory):
         yield server.base.rpartition(":")[2]
 
 
-@pytest.fixture(scope="module", params=["back/forward cache", "HTTP cache"])
+@pytest.fixture(params=["back/forward cache", "HTTP cache"])
 def browser(launch, request):
     keeps_pages = request.param == "back/forward cache"
     browser = launch(
@@ -33,8 +33,7 @@ def browser(launch, request):
         args=[f"--host-resolver-rules=MAP {LAN} 127.0.0.2", "--no-proxy-server"],
     )
     browser.keeps_pages = keeps_pages
-    yield browser
-    browser.close()
+    return browser
 
 
 class Tab:
@@ -96,18 +95,13 @@ class Tab:
 
 @pytest.fixture
 def ada(browser, port):
-    contexts = []
-
     def ada(host=LAN, **options):
-        contexts.append(browser.new_context(**options))
-        tab = Tab(contexts[-1], f"http://{host}:{port}")
+        tab = Tab(browser.new_context(**options), f"http://{host}:{port}")
         tab.sign_in("ada")
         assert tab.run("isSecureContext") == (host != LAN)
         return tab
 
-    yield ada
-    for context in contexts:
-        context.close()
+    return ada
 
 
 def test_back_finds_the_cards_where_they_were_without_asking_the_server(ada, browser):

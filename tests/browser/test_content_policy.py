@@ -109,13 +109,12 @@ def server(tmp_path_factory, third):
 @pytest.fixture
 def browse(chromium, server, third):
     """Signs in. `page.faults()` lists script that ran, htmx that acted and what the third party heard."""
-    contexts = []
 
     def browse(**options):
-        contexts.append(chromium.new_context(base_url=server.base, **options))
-        contexts[-1].add_init_script(WATCH)
-        faults, page = [], contexts[-1].new_page()
-        contexts[-1].on("console", lambda message: message.text == "owned" and faults.append("script ran"))
+        context = chromium.new_context(base_url=server.base, **options)
+        context.add_init_script(WATCH)
+        faults, page = [], context.new_page()
+        context.on("console", lambda message: message.text == "owned" and faults.append("script ran"))
         page.on("request", lambda request: "/learning/" in request.url and faults.append("htmx acted"))
         page.faults = lambda: faults + [path for path, sent in third.requests if "Chrome" in str(sent)]
         page.set_viewport_size({"width": 1200, "height": 4000})  # so that lazy images load
@@ -127,9 +126,7 @@ def browse(chromium, server, third):
         expect(page).to_have_url("/")
         return page
 
-    yield browse
-    for context in contexts:
-        context.close()
+    return browse
 
 
 def test_the_sanitiser_and_escaping_hold_without_the_policy(browse):

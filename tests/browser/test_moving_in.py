@@ -18,17 +18,16 @@ def test_a_long_import_shows_progress_and_survives_a_reload(owner, server, chrom
 
     data = exports.feedly(site.publish("/north", slowly), *reports("north")[:3])
     state = owner.context.storage_state()
-    with chromium.new_context(
+    page = chromium.new_context(
         base_url=server.base, storage_state=state, java_script_enabled=scripts
-    ) as context:
-        page = context.new_page()
-        page.goto("/")
-        page.get_by_label("An OPML file").set_input_files({"name": "a.zip", "mimeType": "", "buffer": data})
-        page.get_by_role("button", name="Import").click()
-        expect(page.get_by_role("heading", name="Importing")).to_be_visible()
-        page.reload()
-        expect(page.get_by_role("progressbar")).to_be_visible()
-        go_on.set()
-        expect(page.get_by_text("Saved 1 starred article. Added 1 tag.")).to_be_visible()
-        page.get_by_role("link", name="Go to the shelf").click()
-        expect(page.locator("article")).to_have_count(4)
+    ).new_page()
+    page.goto("/")
+    page.get_by_label("An OPML file").set_input_files({"name": "a.zip", "mimeType": "", "buffer": data})
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_role("heading", name="Importing")).to_be_visible()
+    page.reload()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    go_on.set()
+    expect(page.get_by_text("Saved 1 starred article. Added 1 tag.")).to_be_visible()
+    page.get_by_role("link", name="Go to the shelf").click()
+    expect(page.locator("article")).to_have_count(4)
