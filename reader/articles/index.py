@@ -109,9 +109,8 @@ def compact() -> None:
         return
     command, merged = "INSERT INTO reader_search (reader_search, rank) VALUES (%s, %s)", True
     with connection.cursor() as cursor:
-        cursor.execute(
-            command, ["usermerge", 2]
-        )  # any two of a like size, so no large one is rewritten often
+        # Any two segments of a like size are merged, so a large one is seldom rewritten.
+        cursor.execute(command, ["usermerge", 2])
         while merged:
             with turn():
                 before = connection.connection.total_changes

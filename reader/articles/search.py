@@ -195,7 +195,10 @@ def _unfold(text: str, position: int) -> int:
         middle = min(max(guess, low + 1), high - 1) if (tries := tries + 1) <= GUESSES else (low + high) // 2
         left = position - len(fold(text[start:middle]))
         guess = middle + left
-        low, high = (middle, high) if left >= 0 else (low, middle)
-        if left >= 0 and text[middle : middle + 1].isascii():  # any other may fold into the one before it
-            start, position = middle, left
+        if left < 0:
+            high = middle
+        else:
+            low = middle
+            if text[middle : middle + 1].isascii():  # any other may fold into the one before it
+                start, position = middle, left
     return low
