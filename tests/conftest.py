@@ -14,7 +14,10 @@ pytest_plugins = ["tests.no_skips"]
 
 def pytest_collection_modifyitems(items):
     def applies(item):
-        return all(mark.args == (connection.vendor,) for mark in item.iter_markers("only_on"))
+        vendors = {mark.args[0] for mark in item.iter_markers("only_on")}
+        if "driver" in item.fixturenames:  # a browser's server has its own SQLite database
+            vendors.add("sqlite")
+        return vendors <= {connection.vendor}
 
     items[:] = filter(applies, items)
 

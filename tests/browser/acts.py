@@ -23,11 +23,20 @@ def go(link):
         link.click()
 
 
+def intercept(page, pattern, handler):
+    """As `page.route`, which returns a moment before Chromium stops letting an open page's requests through."""
+    page.route("**/intercepted", lambda route: route.fulfill(status=204))
+    eventually(lambda: page.evaluate("fetch('/intercepted').then(answer => answer.status === 204)"))
+    page.route(pattern, handler)
+
+
 def hold(page, pattern, method="POST"):
     """Returns a function that waits for a request, which then goes on only when told to."""
     held = []
-    page.route(
-        pattern, lambda route: held.append(route) if route.request.method == method else route.continue_()
+    intercept(
+        page,
+        pattern,
+        lambda route: held.append(route) if route.request.method == method else route.continue_(),
     )
     return lambda: eventually(lambda: page.wait_for_timeout(10) or held).pop(0)
 

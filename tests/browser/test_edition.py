@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rig.installation import Installation
-from tests.browser.acts import go, leaving, pressed, settle, titles
+from tests.browser.acts import go, intercept, leaving, pressed, settle, titles
 
 DESK = {"viewport": {"width": 1440, "height": 900}}
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
@@ -221,7 +221,7 @@ def test_a_tap_on_a_reasons_button_never_lands_on_another(visit, demo):
 
 def test_quick_second_presses_and_a_stalled_or_failed_re_rank(visit, demo):
     page, held = visit(demo, **DESK), []
-    page.route("**/further/", lambda route: held.append(route))
+    intercept(page, "**/further/", lambda route: held.append(route))
     page.keyboard.type("jssjsjmzz")
     expect(page.get_by_role("status")).to_have_text("Undone.")
     assert [each.get_attribute("aria-pressed") for each in page.locator(".saved").all()[:2]] == [
@@ -233,7 +233,7 @@ def test_quick_second_presses_and_a_stalled_or_failed_re_rank(visit, demo):
     while held:
         held.pop().abort()
     page.unroute("**/further/")
-    page.route("**/further/", lambda route: route.fulfill(status=500))
+    intercept(page, "**/further/", lambda route: route.fulfill(status=500))
     page.keyboard.press("s")
     settle(page)
     expect(page.get_by_role("status")).to_contain_text("Saved")
