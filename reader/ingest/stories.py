@@ -15,7 +15,7 @@ from reader.ingest.due import UNGROUPED
 from reader.models import Article, Feed, Kinship, Shelf, StoryMember, Subscription, User, writing
 from reader.models.articles import Epoch, compared_for, kin_for, story_for
 from reader.models.embeddings import Embedding
-from reader.models.outdating import revise_for
+from reader.models.outdating import Wait, revise_for
 from reader.models.writing import CHARACTERS, ROWS, portions, turn
 from reader.subscriptions.strays import read_elsewhere
 from reader.text.headlines import ALONE, WINDOW, Headline
@@ -206,7 +206,7 @@ class _Writer:
     def _write(self, places: Places, compared: set[int]) -> None:
         user = self.user.pk
         if moved := [each for each, place in places.items() if place != (each.story or ALONE, each.kin)]:
-            revise_for(user, {each.feed for each in moved}, [each.id for each in moved], derived=True)
+            revise_for(user, {each.feed for each in moved}, [each.id for each in moved], wait=Wait.MODEL)
         stories = {each.id: places[each][0] for each in moved}
         StoryMember.objects.filter(user=user, article__in=stories).delete()
         members = [{"user_id": user, "article_id": pk, "story": s} for pk, s in stories.items() if s]

@@ -5,6 +5,7 @@ On PostgreSQL, lock feeds, then shelves, then the rest, each in order of id, or 
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from enum import Enum
 from typing import Any
 
 from django.core.exceptions import EmptyResultSet
@@ -17,6 +18,14 @@ from reader.models.prepared import Prepared
 from reader.models.users import Shelf
 
 
+class Wait(Enum):
+    """What a full shelf may wait for before it shows a change. The value is the column that records it."""
+
+    NOTHING = "urgent_version"
+    REFRESH = "fetched_version"  # for an article or its text
+    MODEL = None  # or a refresh: for what is derived from articles, as stories and subjects are
+
+
 @contextmanager
 def changing(user: int) -> Iterator[int]:
     """A transaction in which a reader changes their events, settings or subscriptions.
@@ -25,7 +34,7 @@ def changing(user: int) -> Iterator[int]:
     turns, so their versions commit in order.
     """
     with transaction.atomic():
-        [version] = _raise_versions("%s", [user], "urgent_version")
+        [version] = _raise_versions("%s", [user], Wait.NOTHING)
         yield version
 
 
@@ -33,37 +42,31 @@ def changing(user: int) -> Iterator[int]:
 def revise(feed: int) -> int:
     """Before the feed's articles change for all its readers. Returns the revision to stamp on them."""
     [revision] = _next_revisions([feed])
-    _raise_versions(*_followers.sql(feed), "fetched_version")
+    _raise_versions(*_followers.sql(feed), Wait.REFRESH)
     return revision
 
 
 def revise_all(feeds: Collection[int]) -> None:
-    """The same for several feeds, which the caller has locked."""
+    """The same for what is derived from the articles of several feeds, which the caller has locked."""
     _next_revisions(feeds)
-    outdate(Q(user__subscriptions__feed__in=feeds), urgent=False)
+    outdate(Q(user__subscriptions__feed__in=feeds), Wait.MODEL)
 
 
 def revise_for(
-    user: int, feeds: Collection[int], articles: Collection[int] = (), *, derived: bool = False
+    user: int, feeds: Collection[int], articles: Collection[int] = (), wait: Wait = Wait.REFRESH
 ) -> None:
-    """The same for a change that only one reader sees. It stamps the `articles`, which are in the `feeds`.
-
-    Only what is `derived` from the articles, as stories and subjects are, may wait for a run of the model.
-    """
+    """The same for a change that only one reader sees. It stamps the `articles`, which are in the `feeds`."""
     _next_revisions(feeds)
-    _raise_versions("%s", [user], *["fetched_version"] * (not derived))
+    _raise_versions("%s", [user], wait)
     revision = Feed.objects.filter(pk=OuterRef("feed")).values("revision")
     Article.objects.filter(pk__in=articles).update(revision=revision)
 
 
 @transaction.atomic(savepoint=False)
-def outdate(shelves: Q, *, urgent: bool = True) -> None:
-    """For a change to several readers' shelves.
-
-    Unless `urgent`, it may wait for a refresh or a run of the model to end.
-    """
+def outdate(shelves: Q, wait: Wait = Wait.NOTHING) -> None:
+    """For a change to several readers' shelves."""
     with suppress(EmptyResultSet):  # as for `__in=[]`
-        _raise_versions(*_locked(shelves).query.sql_with_params(), *["urgent_version"] * urgent)
+        _raise_versions(*_locked(shelves).query.sql_with_params(), wait)
 
 
 def _locked(shelves: Q) -> QuerySet[Shelf, Any]:
@@ -75,9 +78,9 @@ def _locked(shelves: Q) -> QuerySet[Shelf, Any]:
 _followers = Prepared(lambda feed: _locked(Q(user__subscriptions__feed=feed)))
 
 
-def _raise_versions(shelves: str, parameters: Sequence[Any], *also: str) -> list[int]:
-    """`shelves` is SQL for their keys. The columns named in `also` are set to the new version too."""
-    columns = ", ".join(f"{name} = version + 1" for name in ("version", *also))
+def _raise_versions(shelves: str, parameters: Sequence[Any], wait: Wait) -> list[int]:
+    """`shelves` is SQL for their keys."""
+    columns = ", ".join(f"{name} = version + 1" for name in ("version", wait.value) if name)
     with connection.cursor() as cursor:
         cursor.execute(
             f"UPDATE reader_shelf SET {columns} WHERE user_id IN ({shelves}) RETURNING version", parameters

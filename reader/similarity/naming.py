@@ -7,7 +7,7 @@ from django.db.models import Exists, F, OuterRef, Q
 
 from reader.models import Article, Event, Feed, Subscription
 from reader.models.embeddings import Embedding
-from reader.models.outdating import outdate, revise_all, revise_for
+from reader.models.outdating import Wait, outdate, revise_all, revise_for
 from reader.models.writing import portions, turn
 from reader.similarity import subjects
 from reader.similarity.model import Model
@@ -35,7 +35,7 @@ def name_all(model: Model, read: list[Read]) -> set[int]:
             with turn():
                 missed |= _stamp(owner, portion)
             if left := _readers_who_left(portion):  # they still learn from the feed's articles
-                outdate(Q(user__in=left), urgent=False)
+                outdate(Q(user__in=left), Wait.MODEL)
     return missed
 
 
@@ -79,7 +79,7 @@ def _stamp(owner: int | None, articles: list[Article]) -> set[int]:
     if not (locked := list(feeds.select_for_update(no_key=True).values_list("pk", flat=True))):
         return ids  # they were deleted meanwhile
     if owner:
-        revise_for(owner, locked, derived=True)
+        revise_for(owner, locked, wait=Wait.MODEL)
     else:
         revise_all(locked)
     rows = Article.objects.filter(pk__in=ids).values_list("pk", "revision", "feed__revision")

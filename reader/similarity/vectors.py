@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from reader.models import Article, Event, Subscription
 from reader.models.embeddings import Embedding, Encoder
-from reader.models.outdating import outdate
+from reader.models.outdating import Wait, outdate
 from reader.models.prepared import Prepared
 from reader.models.writing import turn
 from reader.similarity.model import chosen
@@ -75,7 +75,7 @@ def store(encoder: Encoder, embeddings: list[Embedding]) -> None:
             Q(user__in=following.values("user"))
             | Q(user__in=acting.values("user"))
             | Q(user__in=articles.values("owner")),
-            urgent=False,
+            Wait.MODEL,
         )
 
 
