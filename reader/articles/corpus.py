@@ -1,7 +1,7 @@
 """One reader's articles as arrays, kept up to date by loading only what has changed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import islice
@@ -14,7 +14,7 @@ from django.db.models.functions import Coalesce
 from django.db.models.lookups import LessThan
 from django.utils.functional import cached_property
 
-from explain.scoring.features import WIDTH, Vocabulary
+from explain.scoring.features import WIDTH, Vocabulary, rows_having
 from reader.articles.index import Sought, matching
 from reader.articles.texts import Bylines, Texts, TooSlow, titles_matching
 from reader.models import Article, Feed, User
@@ -137,11 +137,15 @@ class Corpus:
         return mask
 
     def rows_with(self, key: str) -> np.ndarray:
-        """The rows that have this feature. Mutes and pins ask the same at every re-rank."""
-        if (rows := self.found.get(key)) is None:
-            rows = np.flatnonzero(self.table == (self.feature(key) or -1)) // WIDTH
-            self.found[key] = rows = np.unique(rows)
-        return rows
+        """The rows that have this feature. Mutes and adjustments ask the same at every re-rank."""
+        self.look_for([key])
+        return self.found.get(key, self.ids[:0])
+
+    def look_for(self, keys: Iterable[str]) -> None:
+        """Find the features among these together, which takes about as long as three one by one."""
+        if new := [key for key in keys if key not in self.found and self.feature(key)]:
+            rows = rows_having(self.table, [*map(self.feature, new)], self.features)
+            self.found.update(zip(new, rows, strict=True))
 
     def rows_matching(self, question: Question, *, lasting: bool) -> np.ndarray:
         """The answer to a `lasting` question is kept, and later only the rows loaded since are looked at."""
@@ -149,8 +153,6 @@ class Corpus:
             return self.rows(self._answer(question, 0))
         since, ids = self.answers.get(question, (0, self.ids[:0]))
         if since < self.generation:
-            if len(self._loaded_since(since)) > BATCH:
-                since = 0
             try:
                 new = self._answer(question, since)
             except TooSlow as error:  # a title that arrives later must not take the shelf away
@@ -168,7 +170,7 @@ class Corpus:
         """Ids, which are right for at least the rows that were loaded after generation `since`."""
         if not isinstance(question, tuple):
             return titles_matching(question, self._once("titles", since, self._titles))
-        if since and len(self._loaded_since(since)) <= READ_FOR_AN_ANSWER * len(self.answers):
+        if since and len(self._loaded_since(since)) <= min(READ_FOR_AN_ANSWER * len(self.answers), BATCH):
             texts = self._once("texts", since, lambda ids: Texts(self.user, ids.tolist()))
             return texts.matching(question)
         return matching(self.user, question)

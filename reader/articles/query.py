@@ -173,7 +173,17 @@ class Holdings:
         return replace(self, corpus=corpus, log=self.log.following(corpus, self.corpus.ids))
 
     def marked(self, *kinds: str) -> np.ndarray:
-        return np.isin(self.corpus.ids, self.events["article"][of_kinds(self.events, *kinds)])
+        return self._marks & sum(1 << CODES[kind] for kind in kinds) != 0
+
+    @cached_property
+    def _marks(self) -> np.ndarray:
+        """For each row, a bit for each kind of event."""
+        events, marks = (
+            self.events.compress(self.corpus.holds(self.events["article"])),
+            np.zeros(len(self.corpus.ids), np.int32),
+        )
+        np.add.at(marks, self.corpus.rows(events["article"]), 1 << events["kind"].astype(np.int32))
+        return marks
 
     def within(self, scope: Scope) -> np.ndarray:
         corpus, within = self.corpus, self.corpus.followed

@@ -88,7 +88,7 @@ class Causes:
             kind, feature = term["key"].partition(":")[0], self.corpus.feature(term["key"])
             if kind == "subject":
                 return 5
-            if kind in ("kw", "topic") and not term.get("adjusted") and self._is_weak(term):
+            if kind in ("kw", "topic") and not term.get("adjusted") and self._is_weak(self.rows[index], term):
                 return 0
             if self._is_telling(self.corpus.vocabulary.names[feature]):
                 return 4
@@ -103,12 +103,16 @@ class Causes:
         best = max(terms, key=lambda term: (standing(term), term["value"] + 0.1 * (" " in term["key"])))
         return best if standing(best) else None
 
-    def _is_weak(self, term: Term) -> bool:
+    def _is_weak(self, row: int, term: Term) -> bool:
         """Worth little, or a word that only one feed uses and keeps repeating, as in a footer."""
         if term["value"] < WEAK:
             return True
-        feeds = self.corpus.articles["feed"][self.corpus.rows_with(term["key"])]
-        return len(feeds) >= FOOTER and len(np.unique(feeds)) == 1 < len(self.corpus.extents)
+        corpus, feature = self.corpus, self.corpus.feature(term["key"])
+        if corpus.counts[feature] < FOOTER or len(corpus.extents) <= 1:
+            return False
+        feeds = corpus.articles["feed"]
+        own = corpus.table.compress(feeds == feeds[row], axis=0)
+        return bool(np.count_nonzero(own == feature) == corpus.counts[feature])
 
     def _is_telling(self, name: str) -> bool:
         """A keyword that the reader asked for, or a name or phrase from several of their articles."""

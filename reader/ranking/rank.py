@@ -33,11 +33,9 @@ class Ranking:
             kin=corpus.articles["kin"],
             passes=snapshot.passes,
         )
-        matches = {
-            key: snapshot.rows_with(key.removeprefix("pin:"))
-            for key in self.adjustments
-            if key.startswith(("phrase:", "query:", "pin:"))
-        }
+        named = {key: key.removeprefix("pin:") for key in self.adjustments}
+        corpus.look_for([*named.values(), *(mute.key for mute in snapshot.mutes)])
+        matches = {key: snapshot.rows_with(name) for key, name in named.items() if kind_of(name).feature}
         terms = score(self.articles, snapshot.profile, self.adjustments, matches, snapshot.learned.slots)
 
         self.open = corpus.followed & ~snapshot.marked(*LEAVING) & ~snapshot.muted

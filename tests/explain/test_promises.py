@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from explain.scoring.features import KEYWORDS, Vocabulary
+from explain.scoring.features import KEYWORDS, Vocabulary, rows_having
 from explain.scoring.learning import History, learn
 from explain.scoring.terms import KEYWORD_SLOTS, Articles, score
 from explain.scoring.variety import FRONT_PAGE, arrange
@@ -15,6 +15,13 @@ from reader.kinds import WEIGHTS
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
 seeds = st.integers(0, 10**6)
+
+
+def scored(articles, profile, adjustments):
+    vocabulary = articles.vocabulary
+    keys = [key for key in adjustments if key in vocabulary]
+    rows = rows_having(articles.table, [vocabulary[key] for key in keys], len(vocabulary.names))
+    return score(articles, profile, adjustments, dict(zip(keys, rows, strict=True)))
 
 
 class World:
@@ -55,7 +62,7 @@ class World:
 def test_a_score_is_the_sum_of_its_named_terms_and_the_shelf_is_in_score_order(seed):
     world = World(seed)
     profile, adjustments = world.profile(), {"kw:w1": -0.5, "kw:w2": 1.0, "freshness": 0.5}
-    terms = score(world.articles, profile, adjustments)
+    terms = scored(world.articles, profile, adjustments)
     shelf = arrange(world.articles, terms, np.arange(world.size), profile, adjustments, np.arange(world.size))
     for row in range(world.size):
         assert math.isclose(
@@ -91,11 +98,21 @@ def test_adjusting_a_feature_changes_its_terms_and_no_others(seed):
     world = World(seed)
     profile, feature = world.profile(), world.chance.choice(world.table[world.table > 0])
     key = world.vocabulary.names[feature].lower()
-    before, after = score(world.articles, profile), score(world.articles, profile, {key: -9.0})
+    before, after = score(world.articles, profile), scored(world.articles, profile, {key: -9.0})
     for row in range(world.size):
         expected = world.terms(before, row) | ({key: -9.0} if feature in world.table[row] else {})
         expected.pop(f"related:{key}", None)  # an unwanted word no longer counts for its company
         assert world.terms(after, row) == expected
+
+
+@seeded
+@given(seeds)
+def test_features_are_found_in_the_same_rows_together_and_alone(seed):
+    chance = np.random.default_rng(seed)
+    table = chance.integers(0, 30, (chance.integers(0, 40), 5), np.int32)
+    features = chance.choice(range(1, 40), chance.integers(1, 6), replace=False).tolist()
+    for feature, rows in zip(features, rows_having(table, features, 40), strict=True):
+        assert rows.tolist() == [row for row, own in enumerate(table) if feature in own]
 
 
 @pytest.mark.parametrize("adjustments", [{}, {"source:0": 30.0}])
@@ -107,6 +124,6 @@ def test_a_favourite_busy_feed_cannot_fill_the_front_page(adjustments):
     history = History(np.arange(40), np.full(40, 4.0), np.zeros(40))
     profile = learn(table, counts, vocabulary.namespaces(), history, similar=False)
     articles = Articles(vocabulary, table, np.zeros(400), np.zeros(400))
-    order = arrange(articles, score(articles, profile, adjustments), np.arange(40, 400), profile).order
+    order = arrange(articles, scored(articles, profile, adjustments), np.arange(40, 400), profile).order
     assert feeds[order[0]] == 0
     assert sum(feeds[row] == 0 for row in order[:FRONT_PAGE]) <= FRONT_PAGE // 2

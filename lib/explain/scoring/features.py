@@ -69,6 +69,18 @@ def looked_up(values: np.ndarray, table: np.ndarray) -> np.ndarray:
     return found
 
 
+def rows_having(table: np.ndarray, features: Sequence[int], size: int) -> list[np.ndarray]:
+    """For each of some features, which are numbered below `size`, its rows in order. It is one pass."""
+    wanted = np.zeros(size, bool)
+    wanted[features] = True
+    cells = np.flatnonzero(table == features[0] if len(features) == 1 else looked_up(wanted, table))
+    pairs = np.sort(table.take(cells).astype(np.int64) << 32 | cells // table.shape[1])
+    pairs = pairs[places_in_runs(pairs) == 0]
+    found, rows = pairs >> 32, pairs & 0xFFFFFFFF
+    ends = zip(found.searchsorted(features), found.searchsorted(features, "right"), strict=True)
+    return [rows[start:end] for start, end in ends]
+
+
 def places_in_runs(values: np.ndarray) -> np.ndarray:
     """For sorted values, how many equal ones come before each."""
     index = np.arange(len(values))

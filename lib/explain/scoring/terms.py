@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from explain.scoring.features import KEYWORDS, SLOTS, Vocabulary, looked_up, places_in_runs
+from explain.scoring.features import KEYWORDS, SLOTS, Vocabulary, looked_up
 from explain.scoring.learning import Profile
 
 FRESHNESS, FRESHNESS_HALF_LIFE_HOURS = 1.5, 24
@@ -111,7 +111,7 @@ def score(
     matches: Mapping[str, np.ndarray] = {},
     slots: Slots | None = None,
 ) -> Terms:
-    """`matches` holds the rows that each adjusted phrase, query and pin applies to.
+    """`matches` holds the rows that each adjusted feature, phrase, query and pin applies to.
 
     Finding the `slots` takes half the time, so a caller that scores the same articles again can keep them.
     """
@@ -133,7 +133,7 @@ def score(
             *_learned(articles, profile.weights, slots.learned, adjusted),
             *_similar(articles, adjustments),
             *_related(articles, profile.related, slots.related, adjustments),
-            *_set_by_hand(articles, adjusted, adjustments, matches),
+            *_set_by_hand(articles, adjustments, matches),
         ]
     )
 
@@ -198,31 +198,21 @@ def _related(
 
 
 def _set_by_hand(
-    articles: Articles,
-    adjusted: np.ndarray,
-    adjustments: Mapping[str, float],
-    matches: Mapping[str, np.ndarray],
+    articles: Articles, adjustments: Mapping[str, float], matches: Mapping[str, np.ndarray]
 ) -> Iterator[Column]:
-    """Adjusted features and `matches`, in as many columns as the article with most of them needs."""
-    features = np.flatnonzero(adjusted)
-    names = ["", *(articles.vocabulary.names[feature] for feature in features), *matches]
-    if len(names) == 1:
-        return
-    cells = np.flatnonzero(looked_up(adjusted, articles.table))
-    rows = np.concatenate([cells // articles.table.shape[1], *matches.values()])
-    which = np.concatenate(
-        [
-            1 + np.searchsorted(features, articles.table.take(cells)),
-            *(np.full(len(found), index) for index, found in enumerate(matches.values(), 1 + len(features))),
-        ]
-    )
+    """In as many columns as the article with most `matches` needs."""
+    vocabulary, size = articles.vocabulary, len(articles.table)
+    names = ["", *(vocabulary.names[vocabulary.get(key, 0)] or key for key in matches)]
     values = np.array(
-        [adjustments.get(name if name in matches else name.lower(), 0) for name in names], float
+        [0.0, *(adjustments[key] * (MUST_READ if key.startswith("pin:") else 1) for key in matches)]
     )
-    values[[name.startswith("pin:") for name in names]] *= MUST_READ
-    order = np.argsort(rows, kind="stable")
-    slots = places_in_runs(rows[order])
-    grid = np.zeros((slots.max(initial=-1) + 1, len(articles.table)), np.int32)
-    grid[slots, rows[order]] = which[order]
+    filled = np.zeros(size, np.int32)
+    slots = []
+    for rows in matches.values():
+        slots.append(filled[rows])
+        filled[rows] += 1
+    grid = np.zeros((filled.max(initial=0), size), np.int32)
+    for index, (own, rows) in enumerate(zip(slots, matches.values(), strict=True), 1):
+        grid[own, rows] = index
     for column in grid:
-        yield Column("adjusted", values[column], column, names)
+        yield Column("adjusted", values.take(column), column, names)
