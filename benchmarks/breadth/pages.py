@@ -90,13 +90,14 @@ def presses(bench: Bench) -> Iterator[Row]:
 
 def _on_the_shelf(bench: Bench) -> Iterator[Row]:
     client, edition = bench.client, bench.client.edition()
-    terms = (term["key"] for card in bench.cards for term in card["why"]["terms"])
-    keys = cycle(dict.fromkeys(key for key in terms if key.startswith("kw:")))
+    terms = {term["key"]: card["id"] for card in bench.cards for term in card["why"]["terms"]}
+    chips = cycle({article: key for key, article in terms.items() if key.startswith("kw:")}.items())
     unread, answers = cycle(card["id"] for card in bench.cards[10:]), []
     press = partial(client.press, shown="-".join(edition))
 
     def less() -> None:
-        client.press_on(edition, "/teach/", key=next(keys), action="less")
+        article, key = next(chips)
+        client.press_on(edition, "/teach/", key=key, action="less", article=article)
 
     def mark(kind: str = "saved") -> None:
         answers.append(press("/mark/", mark=f"{next(unread)} {kind} on"))

@@ -28,7 +28,7 @@ ROW = np.dtype(
     [
         ("feed", "i8"),
         ("id", "i8"),
-        ("published", "i8"),
+        ("published", "i8"),  # in seconds
         ("story", "i8"),
         ("kin", "i8"),
         ("retained", "?"),  # not purged yet
@@ -39,6 +39,9 @@ ROW = np.dtype(
     ]
 )
 
+Columns: TypeAlias = dict[
+    str, np.ndarray
+]  # an array for each field of ROW, as a field of rows is slow to read
 Question: TypeAlias = tuple[Sought, ...] | regex.Pattern
 T = TypeVar("T")
 
@@ -61,7 +64,7 @@ class Corpus:
 
     user: User
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
-    articles: np.ndarray = field(default_factory=lambda: np.zeros(0, ROW))  # `published` is in seconds
+    articles: Columns = field(default_factory=lambda: _joined([np.zeros(0, ROW)]))
     table: np.ndarray = field(default_factory=lambda: np.zeros((0, WIDTH), np.int32))
     extents: Mapping[int, Extent] = field(default_factory=dict)  # by feed
     unfollowed: Mapping[int, int] = field(default_factory=dict)  # the revisions of the other feeds in it
@@ -75,9 +78,9 @@ class Corpus:
     _changes: dict[tuple[str, int], Any] = field(default_factory=dict, init=False)
     _arrived: dict[datetime, np.ndarray] = field(default_factory=dict, init=False)
 
-    @cached_property
+    @property
     def ids(self) -> np.ndarray:
-        return self.articles["id"].copy()
+        return self.articles["id"]
 
     @cached_property
     def feeds(self) -> set[int]:
@@ -211,13 +214,13 @@ class Corpus:
         missing = kept[~np.isin(kept, here)]
         for start in range(0, len(missing), BATCH):
             parts += self._load(Article.objects.filter(pk__in=missing[start : start + BATCH].tolist()))
-        parts.append((self.articles.compress(stays), self.table.compress(stays, axis=0)))
-        articles, table = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+        articles = _joined([*(articles for articles, _ in parts), taken(self.articles, stays)])
+        table = np.concatenate([*(table for _, table in parts), self.table.compress(stays, axis=0)])
         ids, latest = np.unique(articles["id"], return_index=True)  # the first of each: the one just loaded
         latest = latest[~articles["purged"][latest] | np.isin(ids, kept)]
         return replace(
             self,
-            articles=articles.take(latest),
+            articles=taken(articles, latest),
             table=table.take(latest, axis=0),
             extents=extents,
             unfollowed=unfollowed,
@@ -257,6 +260,15 @@ class Corpus:
                 np.array([(*row[4:], self.bylines[row[0]], self.generation + 1) for row in batch], ROW),
                 self.vocabulary.pack([_features(*row[1:5]) for row in batch]),
             )
+
+
+def taken(articles: Columns, rows: np.ndarray) -> Columns:
+    return {name: column[rows] for name, column in articles.items()}
+
+
+def _joined(parts: list[Any]) -> Columns:
+    """Each part is columns, or an array of ROW."""
+    return {name: np.concatenate([part[name] for part in parts]) for name in ROW.names or ()}
 
 
 def _features(subject: str, stored: str, held: bool, feed: int) -> list[str]:

@@ -23,7 +23,7 @@ from reader.models import User
 from reader.models.packs import Pack
 from reader.models.writing import unless_busy
 
-FORMAT = f"{version('whyshelf')} {ROW} {SLOTS} {EVENT} {CODES}"  # a pack in any other is not read
+FORMAT = f"{version('whyshelf')} columns of {ROW} {SLOTS} {EVENT} {CODES}"  # a pack in any other is not read
 ROWS, QUESTIONS = 1000, 10  # fewer than these are quickly loaded or asked again
 
 
@@ -96,7 +96,7 @@ def _packed(corpus: Corpus, log: EventLog) -> bytes:
     }
     np.savez(
         file := BytesIO(),
-        articles=articles,
+        **{f"articles {name}": column for name, column in articles.items()},
         table=looked_up(used.cumsum(dtype=np.int32) - 1, corpus.table),
         namespaces=corpus.vocabulary.namespaces()[: corpus.features][used],
         events=log.rows,
@@ -113,7 +113,7 @@ def _unpacked(user: User, stored: bytes | memoryview) -> tuple[Corpus, EventLog]
         corpus = Corpus(
             user,
             Vocabulary.of(rest["names"], arrays["namespaces"]),
-            arrays["articles"],
+            {name: arrays[f"articles {name}"] for name in ROW.names or ()},
             arrays["table"],
             extents={feed: Extent(*extent) for feed, extent in rest["extents"]},
             unfollowed=dict(rest["unfollowed"]),

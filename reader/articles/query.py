@@ -178,11 +178,10 @@ class Holdings:
     @cached_property
     def _marks(self) -> np.ndarray:
         """For each row, a bit for each kind of event."""
-        events, marks = (
-            self.events.compress(self.corpus.holds(self.events["article"])),
-            np.zeros(len(self.corpus.ids), np.int32),
-        )
-        np.add.at(marks, self.corpus.rows(events["article"]), 1 << events["kind"].astype(np.int32))
+        events = self.events.compress(self.corpus.holds(self.events["article"]))
+        ids, codes = np.divmod(np.sort(events["article"] * len(CODES) + events["kind"]), len(CODES))
+        marks = np.zeros(len(self.corpus.ids), np.int32)
+        np.add.at(marks, self.corpus.rows(ids), 1 << codes.astype(np.int32))  # ids in order are found sooner
         return marks
 
     def within(self, scope: Scope) -> np.ndarray:

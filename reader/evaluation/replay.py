@@ -53,7 +53,7 @@ class Replay:
         pauses = np.zeros(len(case.candidates))
         articles = Articles(self.vocabulary, self.table[case.candidates], case.hours, pauses, likeness, rows)
         terms = score(articles, profile)
-        return Scores(terms.scores(), arrange(articles, terms, np.arange(len(pauses)), profile).scores)
+        return Scores(terms.scores, arrange(articles, terms, np.arange(len(pauses)), profile).scores)
 
     def _likeness(self, rows: np.ndarray, case: Case) -> Likeness | None:
         """For the candidates, with neighbours as places in `rows`: a case needs no other articles."""

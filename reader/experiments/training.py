@@ -12,6 +12,7 @@ from django.db.models import F
 from explain import Listen, QListen, total
 from explain.scoring.variety import FRONT_PAGE
 from reader.articles.presence import present
+from reader.articles.corpus import taken
 from reader.articles.query import EventLog
 from reader.kinds import CAUSES
 from reader.models import User
@@ -81,6 +82,6 @@ def past_rankings(snapshot: Snapshot, count: int) -> Iterator[Ranking]:
     for moment in moments[np.linspace(0, len(moments) - 1, count).astype(int)].tolist():
         log = EventLog(snapshot.events[snapshot.events["at"] <= moment])
         known = (corpus.articles["published"] <= moment) | np.isin(corpus.ids, log.rows["article"])
-        then = replace(corpus, articles=corpus.articles[known], table=corpus.table[known])
+        then = replace(corpus, articles=taken(corpus.articles, known), table=corpus.table[known])
         now = datetime.fromtimestamp(moment, UTC)
         yield Ranking(replace(snapshot, now=now, corpus=then, log=log, reusable=reusable))

@@ -51,7 +51,7 @@ class Cache:
             held = self._ahead[1] if self._ahead and self._ahead[0] == version else self._load(user, now)
             mutes = [mute for mute in held.mutes if not mute.until or mute.until > now]
             self._ahead = None
-            adjustments = dict(user.adjustments.order_by("key").values_list("key", "value"))
+            adjustments = dict(user.adjustments.values_list("key", "value"))
             self._snapshot = Snapshot(
                 user, held.corpus, held.log, held.feeds, mutes, version, now, adjustments, self._reusable
             )
@@ -76,6 +76,13 @@ class Cache:
                 return Ranking(snapshot)
             self._ranking = self._ranking or Ranking(snapshot)
             return self._ranking
+
+    def adopt(self, tried: Ranking) -> None:
+        """A press has stored the adjustments that this tried, as its snapshot's version. It need not rank again."""
+        with self._lock:
+            if self._snapshot and self._snapshot.version < tried.snapshot.version:
+                tried.snapshot.adjustments.update(tried.adjustments)
+                self._snapshot, self._ranking, self._ahead = tried.snapshot, tried, None
 
     def _load(self, user: User, now: datetime) -> Holdings:
         last = self._ahead[1] if self._ahead else self._snapshot

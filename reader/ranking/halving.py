@@ -20,6 +20,7 @@ FAINTEST = 0.1  # of a term that is scaled: a fainter one would need a huge fact
 
 class Halved(NamedTuple):
     value: float  # the adjustment
+    ranking: Ranking  # with it
     page: int  # cards on the front page
     was: int  # of those, the ones with the term
     now: int
@@ -48,7 +49,7 @@ def halve(
         order = ranking.order_within(scope)
         own = groups[0][order]
         cornered = bool((~own).sum() < len(front) - counts[0] // 2)
-        tried = Halved(value, len(front), was, int(own[:size].sum()), cornered)
+        tried = Halved(value, ranking, len(front), was, int(own[:size].sum()), cornered)
         targets = zip(groups, counts, strict=True)
         further = max(_fall(ranking, order, group, count // 2, slopes) for group, count in targets)
         if further and value > kind.least:

@@ -59,7 +59,7 @@ def adjusted(snapshot: Snapshot) -> list[Line]:
 
     return [
         Line(key, wording.chip(key), label(key, value), value, True)
-        for key, value in snapshot.adjustments.items()
+        for key, value in sorted(snapshot.adjustments.items())
     ]
 
 

@@ -33,13 +33,13 @@ class Ranking:
             kin=corpus.articles["kin"],
             passes=snapshot.passes,
         )
-        named = {key: key.removeprefix("pin:") for key in self.adjustments}
+        named = {key: key.removeprefix("pin:") for key in sorted(self.adjustments)}
         corpus.look_for([*named.values(), *(mute.key for mute in snapshot.mutes)])
         matches = {key: snapshot.rows_with(name) for key, name in named.items() if kind_of(name).feature}
         terms = score(self.articles, snapshot.profile, self.adjustments, matches, snapshot.learned.slots)
 
         self.open = corpus.followed & ~snapshot.marked(*LEAVING) & ~snapshot.muted
-        self.lead = self._leads(terms.scores())
+        self.lead = self._leads(terms.scores)
         self.behind = self.open & (self.lead != np.arange(len(self.lead)))  # another article's card
         wanted = self.open & ~self.behind
         if also is not None:

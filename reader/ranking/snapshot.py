@@ -1,9 +1,11 @@
 """Everything that one version of a reader's shelf is ranked from, and what is learned from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import Self
 
 import numpy as np
+from django.utils import timezone
 from django.utils.functional import cached_property
 
 from explain.scoring.learning import History, Profile, learn
@@ -97,6 +99,10 @@ class Snapshot(Holdings):
     def expires_at(self) -> datetime:
         ends = [self.now + LIFE, self.visits.ends_at, *(mute.until for mute in self.mutes)]
         return min(filter(None, ends))
+
+    def next_version(self) -> Self:
+        """As it will be, if nothing changes but its adjustments."""
+        return replace(self, version=self.version + 1, now=timezone.now(), adjustments=dict(self.adjustments))
 
     @cached_property
     def visits(self) -> Visits:

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from django.db import transaction
 from django.utils import timezone
 
 from reader.articles import events
@@ -19,6 +21,7 @@ from reader.errors import Refusal
 from reader.kinds import LARGEST_FACTOR, innermost, is_key, kind_of
 from reader.models import Adjustment, Event, Mute, User
 from reader.models.outdating import changing
+from reader.ranking.cache import cache_of
 from reader.ranking.halving import STEP, Halved, halve
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.snapshot import Snapshot
@@ -86,13 +89,13 @@ def teach(
         if current.ranking.ranks[rows].any() and not snapshot.marked("lowered")[rows].any():
             events.record(user, lowered := article, "lowered")
     if action == "less" and (kind.feature or kind.counted):
-        now = replace(CurrentShelf(user, wait_for_refresh=False).snapshot, now=timezone.now())
+        coming = CurrentShelf(user, wait_for_refresh=False).snapshot.next_version()
         standing = np.setdiff1d(on_page, snapshot.corpus.ids[snapshot.marked("lowered")]).tolist()
-        halved = halve(current.ranking, now, scope, key, snapshot.adjustments.get(key, learned), standing)
+        halved = halve(current.ranking, coming, scope, key, snapshot.adjustments.get(key, learned), standing)
         message = _with_numbers(message, halved, scope)
     if kind.of in ("words", "query") and not snapshot.rows_with(key).size:
         message += " You have none so far."
-    with changing(user.pk):
+    with changing(user.pk) as version:
         if repeated.exists():
             return Taught(message, [])
         if action == "reset":
@@ -111,6 +114,8 @@ def teach(
                 changes.append(Change("age", None, 0, value))
         for change in changes:
             _put(user, change.key, change.folder, change.after, press)
+        if halved and halved.ranking.snapshot.version == version:  # so nothing else has changed meanwhile
+            transaction.on_commit(partial(cache_of(user.pk).adopt, halved.ranking))
     return Taught(message, changes, lowered)
 
 

@@ -130,9 +130,9 @@ class Steps:
 def held_by(cache, user):
     snapshot = cache.snapshot(user, Shelf.objects.get(user=user).version, timezone.now())
     corpus, ranking = snapshot.corpus, cache.ranking(snapshot)
-    columns = [name for name in corpus.articles.dtype.names if name not in ("byline", "generation")]
+    columns = [name for name in corpus.articles if name not in ("byline", "generation")]
     return {
-        "articles": corpus.articles[columns].tolist(),
+        "articles": [corpus.articles[name].tolist() for name in columns],
         "features": [[corpus.vocabulary.names[each] for each in row] for row in corpus.table.tolist()],
         "events": snapshot.events[corpus.holds(snapshot.events["article"])].tolist(),
         "cards": [(card.article_id, round(card.score, 6)) for card in cards_of(ranking, ranking.order)],

@@ -33,8 +33,9 @@ def reader(name="ada"):
 def groups(column, name="ada"):
     """The titles in each story or loose group, as the ranking sees them."""
     rows, found = CurrentShelf(reader(name)).snapshot.corpus.articles, defaultdict(list)
-    for row in rows[rows[column] != 0]:
-        found[row[column]].append(Article.objects.get(pk=row["id"]).title)
+    for pk, group in zip(rows["id"], rows[column], strict=True):
+        if group:
+            found[group].append(Article.objects.get(pk=pk).title)
     return sorted(map(sorted, found.values()))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -17,6 +18,7 @@ LOWERED = -30.0  # more than a must-read adds
 MUST_READ = 20.0  # more than taste can add
 RARE, RARE_HALF_LIFE_HOURS = 0.8, 7 * 24
 RARE_FROM_DAYS, RARE_FULL_DAYS = 3, 30
+EVERY_ROW = slice(None)
 
 
 @dataclass(frozen=True)
@@ -28,29 +30,36 @@ class Column:
     which: np.ndarray | None = None
     names: Sequence[str] = ()
     prefix: str = ""
+    by_name: bool = False  # `values` has an entry for each name, which takes far less memory
+
+    def at(self, rows: np.ndarray | slice = EVERY_ROW) -> np.ndarray:
+        if self.by_name and self.which is not None:
+            return self.values.take(self.which[rows], mode="clip")
+        return self.values[rows]
 
 
-class Terms(list[Column]):
+class Terms(tuple[Column, ...]):
+    @cached_property
     def scores(self) -> np.ndarray:
-        total = np.zeros(len(self[0].values))
+        total = np.zeros(len(self[0].at()))
         for column in self:
-            total += column.values
+            total += column.at()
         return total
 
     def of(self, key: str) -> np.ndarray:
         """One term's value for every article."""
-        values = np.zeros(len(self[0].values))
+        values = np.zeros(len(self[0].at()))
         for column in self:
             if column.which is None:
-                values += column.values * (column.kind == key)
+                values += column.at() * (column.kind == key)
             elif column.kind == key.partition(":")[0] or column.kind == "adjusted":
                 names = (column.prefix + name for name in column.names)
                 named = np.array([key in (name, name.lower()) for name in names])
-                values += column.values * named[column.which]
+                values += column.at() * named[column.which]
         return values
 
     def matrix(self, rows: np.ndarray) -> np.ndarray:
-        return np.array([column.values[rows] for column in self]).T
+        return np.array([column.at(rows) for column in self]).T
 
     def names(self, rows: np.ndarray) -> list[tuple[str, ...]]:
         """The name of each cell of `matrix(rows)`. A feature's key is its name in lower case."""
@@ -150,7 +159,7 @@ def _learned(
     values = np.where(adjusted, 0, weights)
     kinds = [kind for kind, size in SLOTS.items() for _ in range(size)]
     for kind, which in zip(kinds, slots, strict=False):
-        yield Column(kind, values.take(which), which, articles.vocabulary.names)
+        yield Column(kind, values, which, articles.vocabulary.names, by_name=True)
 
 
 def _strongest(keywords: np.ndarray, weights: np.ndarray, slots: int) -> np.ndarray:
@@ -194,7 +203,7 @@ def _related(
             elif value < 0:  # the reader wants less of the word itself
                 values[feature] = 0
     for which in slots:
-        yield Column("related", values.take(which), which, articles.vocabulary.names, "related:")
+        yield Column("related", values, which, articles.vocabulary.names, "related:", by_name=True)
 
 
 def _set_by_hand(
@@ -211,8 +220,8 @@ def _set_by_hand(
     for rows in matches.values():
         slots.append(filled[rows])
         filled[rows] += 1
-    grid = np.zeros((filled.max(initial=0), size), np.int32)
+    grid = np.zeros((filled.max(initial=0), size), np.min_scalar_type(len(matches)))
     for index, (own, rows) in enumerate(zip(slots, matches.values(), strict=True), 1):
         grid[own, rows] = index
     for column in grid:
-        yield Column("adjusted", values.take(column), column, names)
+        yield Column("adjusted", values, column, names, by_name=True)

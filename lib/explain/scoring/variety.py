@@ -50,7 +50,7 @@ def arrange(
     `lots` gives each article an arbitrary number; the eligible one with the lowest is "something different".
     The rows in `must_reads` are never lowered for variety or for being passed.
     """
-    scores, asked = terms.scores(), _asked_less(terms)
+    scores, asked = terms.scores.copy(), _asked_less(terms)
     exempt = candidates[:0] if must_reads is None else must_reads
     passes = np.zeros(len(scores), int) + articles.passes
     passes[exempt] = 0
@@ -115,7 +115,7 @@ def _lead(scores: np.ndarray, rivals: np.ndarray) -> np.ndarray:
 
 def _asked_less(terms: Terms) -> np.ndarray:
     """What the reader's presses took. Leads leave it out, or other cards would follow a lowered one down."""
-    return reduce(np.add, (np.minimum(t.values, 0) for t in terms if t.kind in ("adjusted", "lowered")))
+    return reduce(np.add, (np.minimum(t.at(), 0) for t in terms if t.kind in ("adjusted", "lowered")))
 
 
 def _earlier_with_same(features: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from django.utils import timezone
 
+from reader.articles.corpus import taken
 from reader.sync.catalogue import Catalogue
 
 DAY = 86400
@@ -18,7 +19,7 @@ class Story(NamedTuple):
 
 def hot_stories(catalogue: Catalogue, wanted: np.ndarray, days_ago: int, days: int) -> list[Story]:
     """Those told by two feeds or more in the `days` that ended `days_ago`. Of equals, the newer is first."""
-    articles = catalogue.holdings.corpus.articles[catalogue.rows]
+    articles = taken(catalogue.holdings.corpus.articles, catalogue.rows)
     age = (timezone.now().timestamp() - articles["published"]).clip(0) / DAY
     grouped = (articles["story"] > 0) & ~catalogue.is_pick & ~catalogue.marked("separated")
     rows = np.flatnonzero(wanted & grouped & catalogue.followed & (age >= days_ago) & (age - days_ago < days))
