@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.core.cache import cache
 from django.db import connection
 from django.utils import timezone
 
@@ -26,6 +27,7 @@ def pytest_collection_modifyitems(items):
 def _empty_cache():
     """A rolled-back test leaves its readers' ids and versions to the next."""
     cache_of.cache_clear()
+    cache.clear()
 
 
 @pytest.fixture

@@ -74,7 +74,7 @@ class Corpus:
     bylines: Bylines = field(default_factory=Bylines)
     answers: dict[Question, tuple[int, np.ndarray]] = field(default_factory=dict)
     too_slow: set[Question] = field(default_factory=set)  # those whose answers lack some articles
-    found: dict[str, np.ndarray] = field(default_factory=dict, init=False)  # rows, by key
+    found: dict[str | Question, np.ndarray] = field(default_factory=dict, init=False)  # rows
     _changes: dict[tuple[str, int], Any] = field(default_factory=dict, init=False)
     _arrived: dict[datetime, np.ndarray] = field(default_factory=dict, init=False)
 
@@ -85,7 +85,7 @@ class Corpus:
     @cached_property
     def feeds(self) -> set[int]:
         """Those that have an article here, followed or not."""
-        return set(np.unique(self.articles["feed"]).tolist())
+        return set(np.flatnonzero(np.bincount(self.articles["feed"])).tolist())
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -95,7 +95,7 @@ class Corpus:
     @cached_property
     def background(self) -> np.ndarray:
         """What the feeds offer. The others are here because the reader chose them, so are no fair sample."""
-        return np.isin(self.articles["feed"], list(self.extents)) & self.articles["retained"]
+        return self.in_feeds(self.extents) & self.articles["retained"]
 
     @cached_property
     def background_counts(self) -> np.ndarray:
@@ -113,7 +113,7 @@ class Corpus:
 
     @cached_property
     def followed(self) -> np.ndarray:
-        return np.isin(self.articles["feed"], list(self.extents)) & ~self.articles["purged"]
+        return self.in_feeds(self.extents) & ~self.articles["purged"]
 
     def rows(self, ids: np.ndarray | list[int]) -> np.ndarray:
         """The rows of those of `ids` that are here."""
@@ -128,6 +128,12 @@ class Corpus:
         mask = np.zeros(len(self.ids), bool)
         mask[rows] = True
         return mask
+
+    def in_feeds(self, feeds: Iterable[int]) -> np.ndarray:
+        """A mask."""
+        wanted = np.zeros(max(self.feeds, default=0) + 1, bool)
+        wanted[list(self.feeds.intersection(feeds))] = True
+        return wanted.take(self.articles["feed"])
 
     def arrived_since(self, at: datetime) -> np.ndarray:
         """A mask. The last answers are kept, as each page of a sync listing asks again."""
@@ -154,6 +160,11 @@ class Corpus:
         """The answer to a `lasting` question is kept, and later only the rows loaded since are looked at."""
         if not lasting:
             return self.rows(self._answer(question, 0))
+        if question not in self.found:
+            self.found[question] = self.rows(self._kept_answer(question))
+        return self.found[question]
+
+    def _kept_answer(self, question: Question) -> np.ndarray:
         since, ids = self.answers.get(question, (0, self.ids[:0]))
         if since < self.generation:
             try:
@@ -167,7 +178,7 @@ class Corpus:
             if len(self.answers) >= MOST_ANSWERS:
                 self.answers.clear()
             self.answers[question] = self.generation, ids
-        return self.rows(ids)
+        return ids
 
     def _answer(self, question: Question, since: int) -> list[int]:
         """Ids, which are right for at least the rows that were loaded after generation `since`."""
@@ -204,12 +215,11 @@ class Corpus:
         unfollowed = dict(others.values_list("pk", "revision"))
         if (extents, unfollowed) == (self.extents, self.unfollowed) and self.holds(kept).all():
             return self
-        feeds = self.articles["feed"]
         new = [feed for feed, extent in extents.items() if not extent.continues(self.extents.get(feed))]
         parts = [
             part for articles in self._changed(new, extents, unfollowed) for part in self._load(articles)
         ]
-        stays = (np.isin(feeds, list(extents)) | np.isin(self.ids, kept)) & ~np.isin(feeds, new)
+        stays = (self.in_feeds(extents) | np.isin(self.ids, kept)) & ~self.in_feeds(new)
         here = np.concatenate([self.ids[stays], *(articles["id"] for articles, _ in parts)])
         missing = kept[~np.isin(kept, here)]
         for start in range(0, len(missing), BATCH):

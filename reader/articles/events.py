@@ -114,9 +114,13 @@ def having(user: User, kind: str, article: str = "article") -> Exists:
 
 def with_stories(user: User, ids: Sequence[int]) -> list[int]:
     """The articles and those that tell their stories, unless the reader has separated either."""
+    return list({*ids, *(pk for (pk,) in _told_with.rows(user.pk, ids))})
+
+
+@Prepared
+def _told_with(user: User, ids: Sequence[int]) -> QuerySet[StoryMember, Any]:
     members = StoryMember.objects.filter(~having(user, "separated"), user=user)
-    told = members.filter(story__in=members.filter(article__in=ids).values("story"))
-    return list({*ids, *told.values_list("article", flat=True)})
+    return members.filter(story__in=members.filter(article__in=ids).values("story")).values_list("article")
 
 
 @Prepared

@@ -4,7 +4,6 @@ A database is only asked which articles hold some words. The rest is done here, 
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime, time
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -51,10 +50,11 @@ def _added(leaf: Words, language: str) -> frozenset[str]:
     return frozenset(sought(leaf, language).spellings) - set(sought(leaf).spellings)
 
 
-@dataclass(frozen=True)
 class Finder:
-    holdings: "Holdings"
-    lasting: bool = False  # the query is stored, and so will be asked again
+    def __init__(self, holdings: "Holdings", *, lasting: bool = False) -> None:
+        """A `lasting` query is stored, and so will be asked again."""
+        self.holdings, self.lasting = holdings, lasting
+        self._answers: dict[tuple[Sought, ...], np.ndarray] = {}
 
     def mask(self, node: Node | None) -> np.ndarray:
         corpus = self.holdings.corpus
@@ -116,7 +116,9 @@ class Finder:
         return mask
 
     def _rows(self, *wanted: Sought) -> np.ndarray:
-        return self.holdings.corpus.rows_matching(wanted, lasting=self.lasting)
+        if wanted not in self._answers:
+            self._answers[wanted] = self.holdings.corpus.rows_matching(wanted, lasting=self.lasting)
+        return self._answers[wanted]
 
     def _filtered(self, field: str, value: str) -> np.ndarray:
         holdings, corpus = self.holdings, self.holdings.corpus
@@ -135,7 +137,7 @@ class Finder:
                 earlier = corpus.articles["published"] < datetime.combine(day, time(), zone).timestamp()
                 return earlier == (field == "before")
             case "feed" | "folder":
-                return np.isin(corpus.articles["feed"], named(holdings.feeds, field, value))
+                return corpus.in_feeds(named(holdings.feeds, field, value))
         column, fits = (
             (corpus.table[:, OUTLET], _at_site) if field == "outlet" else (corpus.table[:, SUBJECT], _same)
         )

@@ -94,9 +94,10 @@ def _packed(corpus: Corpus, log: EventLog) -> bytes:
         "bylines": [all_bylines[byline] for byline in bylines.tolist()],
         "answers": [(_written(question), generation, len(ids)) for question, generation, ids in answers],
     }
+    columns: dict[str, Any] = {f"articles {name}": column for name, column in articles.items()}
     np.savez(
         file := BytesIO(),
-        **{f"articles {name}": column for name, column in articles.items()},
+        **columns,
         table=looked_up(used.cumsum(dtype=np.int32) - 1, corpus.table),
         namespaces=corpus.vocabulary.namespaces()[: corpus.features][used],
         events=log.rows,

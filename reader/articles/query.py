@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from django.db.models import Exists, Max, OuterRef, Q, QuerySet, Value
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 from django.db.models.expressions import Combinable
 from django.utils.functional import cached_property
 
@@ -18,7 +18,7 @@ from reader.articles.finding import Finder
 from reader.articles.index import Sought, words
 from reader.articles.syntax import Filter, leaves, parse
 from reader.kinds import EVENTS, KEEPING_ARTICLE, READ
-from reader.models import Event, Feed, Mute, Subscription, User
+from reader.models import Event, Feed, KeptSearch, Mute, Subscription, Tag, User
 from reader.models.articles import Epoch
 from reader.models.events import LATEST
 from reader.models.feeds import NOT_ON_THE_WEB, feed_name
@@ -27,6 +27,13 @@ from reader.models.prepared import Prepared
 PAGE = 50
 CODES = {kind: code for code, kind in enumerate(EVENTS)}
 EVENT = np.dtype([("article", "i8"), ("kind", "i1"), ("at", "i8"), ("teaches", "?"), ("in_force", "?")])
+
+_last_version = Prepared(
+    lambda user: Event.ever.filter(user=user).order_by("-version").values_list("version")[:1]
+)
+_mutes = Prepared(
+    lambda user, now: Mute.objects.filter(Q(until=None) | Q(until__gt=now), user=user).order_by("pk")
+)
 
 
 class Scope(NamedTuple):
@@ -67,7 +74,7 @@ class EventLog:
     def updated(self, user: User) -> Self:
         """A new log begins with only those that keep their article. `following` adds the rest."""
         events = Event.ever.filter(user=user)
-        version = events.aggregate(last=Max("version", default=-1))["last"]
+        [(version,)] = _last_version.rows(user.pk) or [(-1,)]
         if self.version is None:
             return self._with([events.filter(kind__in=KEEPING_ARTICLE)], version)
         return (
@@ -120,8 +127,7 @@ class Holdings:
     @cached_property
     def _names(self) -> list[tuple[str, int]]:
         """Tags with their articles, and kept searches with 0. The sidebar needs both, so it is one query."""
-        searches = self.user.searches.values_list("query", Value(0))
-        return list(self.user.tags.values_list("name", "article").union(searches, all=True))
+        return _tags_and_searches.rows(self.user.pk)
 
     @cached_property
     def tags(self) -> dict[str, list[int]]:
@@ -188,7 +194,7 @@ class Holdings:
         corpus, within = self.corpus, self.corpus.followed
         if scope.feed or scope.folder:
             in_folder = (pk for pk, feed in self.feeds.items() if feed.folder == scope.folder)
-            within = within & np.isin(corpus.articles["feed"], scope.feed or list(in_folder))
+            within = within & corpus.in_feeds([scope.feed] if scope.feed else in_folder)
         if scope.subject:
             within = within & corpus.mask(corpus.rows_with(f"subject:{scope.subject.lower()}"))
         return within
@@ -238,7 +244,7 @@ def load(user: User, now: datetime, corpus: Corpus, log: EventLog) -> Holdings:
     corpus = corpus.updated(extents, log.kept)
     if corpus.ids is not before:
         log = log.following(corpus, before)
-    return Holdings(user, corpus, log, feeds, list(user.mutes.exclude(until__lte=now).order_by("pk")))
+    return Holdings(user, corpus, log, feeds, _mutes(user.pk, now))
 
 
 def _may_have_moved(corpus: Corpus, log: EventLog, extents: dict[int, Extent]) -> bool:
@@ -265,6 +271,12 @@ def _subscriptions(user: User) -> QuerySet[Subscription, Any]:
     columns = [f"feed__{name}" for name in ("title", "url", "language", "icon", "site")]
     own = Subscription.objects.filter(user=user)
     return own.values_list("feed", "pk", "cut_off", "feed__revision", "title", "folder", *columns, made_up)
+
+
+@Prepared
+def _tags_and_searches(user: User) -> QuerySet[Tag, Any]:
+    searches = KeptSearch.objects.filter(user=user).values_list("query", Value(0))
+    return Tag.objects.filter(user=user).values_list("name", "article").union(searches, all=True)
 
 
 def _followed(

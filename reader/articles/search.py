@@ -59,15 +59,15 @@ def search(
     limit: int = 25,
 ) -> list[Hit]:
     """Those of the `wanted` articles that the query finds. Between equals, the newest is first."""
-    corpus, tree = holdings.corpus, parse(text).tree
-    found = Finder(holdings).mask(tree) & ~corpus.articles["purged"]
+    finder, corpus, tree = Finder(holdings), holdings.corpus, parse(text).tree
+    found = finder.mask(tree) & ~corpus.articles["purged"]
     rows = corpus.newest_first[(found if wanted is None else found & wanted)[corpus.newest_first]]
     included = (leaf for leaf, is_wanted in leaves(tree) if is_wanted)
     asked = [leaf for leaf in included if isinstance(leaf, Words) and leaf.field != "author"]
     if isinstance(order, np.ndarray):
         rows = rows[np.argsort(-order[rows], kind="stable")]
     elif order == "relevance" and asked and len(rows):
-        rows = _by_relevance(holdings, rows, asked)
+        rows = _by_relevance(finder, rows, asked)
     rows = rows[offset : offset + limit]
     feeds = map(holdings.feeds.get, corpus.articles["feed"][rows].tolist())
     languages = {
@@ -95,12 +95,12 @@ def _spellings(asked: list[Words], languages: set[str]) -> set[str]:
     return {spelling for leaf in asked for each in known for spelling in sought(leaf, each).spellings}
 
 
-def _by_relevance(holdings: Holdings, rows: np.ndarray, asked: list[Words]) -> np.ndarray:
+def _by_relevance(finder: Finder, rows: np.ndarray, asked: list[Words]) -> np.ndarray:
     """By the words in each title and then, for the first of those, by BM25.
 
     It is not left to the databases, as they would differ, and would count other readers' articles.
     """
-    finder, corpus = Finder(holdings), holdings.corpus
+    holdings, corpus = finder.holdings, finder.holdings.corpus
     spellings = {leaf: _spellings([leaf], holdings.languages) for leaf in asked}
     rarity = np.log1p(len(corpus.ids) / np.array([1 + finder.mask(leaf).sum() for leaf in spellings]))
     in_titles = np.array([finder.mask(replace(leaf, field="title"))[rows] for leaf in spellings])

@@ -15,10 +15,13 @@ from django.utils import timezone
 from reader.articles.query import Holdings, of_kinds
 from reader.models import Article, Shelf, User
 from reader.models.articles import Epoch
+from reader.models.prepared import Prepared
 from reader.models.visits import Showing, Visit
 
 BREAK = timedelta(hours=1)  # with no card coming on screen, which ends a visit
 SHOWING = np.dtype([("article", "i8"), ("began", "i8")])
+
+_latest = Prepared(lambda user, now: Visit.objects.filter(user=user, began__lte=now).order_by("-began")[:2])
 
 
 class Visits(NamedTuple):
@@ -27,7 +30,7 @@ class Visits(NamedTuple):
 
 
 def visits_at(user: User, now: datetime) -> Visits:
-    latest = list(user.visits.filter(began__lte=now).order_by("-began")[:2])
+    latest = _latest(user.pk, now)
     going_on = latest.pop(0) if latest and now < latest[0].last + BREAK else None
     return Visits(latest[0] if latest else None, going_on.last + BREAK if going_on else None)
 

@@ -11,8 +11,8 @@ from django.db.models import F
 
 from explain import Listen, QListen, total
 from explain.scoring.variety import FRONT_PAGE
-from reader.articles.presence import present
 from reader.articles.corpus import taken
+from reader.articles.presence import present
 from reader.articles.query import EventLog
 from reader.kinds import CAUSES
 from reader.models import User

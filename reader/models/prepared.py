@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache
 from typing import Any, Generic, TypeVar
 
@@ -20,7 +21,7 @@ class _Argument:
 class Prepared(Generic[M]):
     """A queryset that is built once, with stand-ins for its positional arguments.
 
-    Each of those is later a value as the database takes it, or a collection of keys for `__in`. It is built
+    Each of those is later a number, a text, a time, or a collection of keys for `__in`. It is built
     anew for each combination of keyword arguments, which are given as they are.
     """
 
@@ -39,10 +40,7 @@ class Prepared(Generic[M]):
 
     def sql(self, *values: Any, **shape: Hashable) -> tuple[str, list[Any]]:
         _, sql, parameters = self._built(len(values), **shape)
-        given = [
-            [value] if isinstance(value, str) or not isinstance(value, Collection) else value
-            for value in values
-        ]
+        given = [*map(_group, values)]
         groups = [given[each.position] if isinstance(each, _Argument) else [each] for each in parameters]
         places = tuple(", ".join(["%s"] * len(group)) or "NULL" for group in groups)
         return sql % places, [value for group in groups for value in group]
@@ -51,3 +49,9 @@ class Prepared(Generic[M]):
         queryset = self._build(*(RawSQL("%s", [_Argument(n)]) for n in range(arguments)), **shape)
         sql, parameters = queryset.query.sql_with_params()
         return queryset.model, sql.replace("%%", "%%%%"), parameters
+
+
+def _group(value: Any) -> Collection[Any]:
+    if isinstance(value, datetime):
+        return [connection.ops.adapt_datetimefield_value(value)]
+    return [value] if isinstance(value, str) or not isinstance(value, Collection) else value

@@ -8,12 +8,15 @@ from django.utils import timezone
 
 from reader.articles.packs import Packer
 from reader.articles.query import Holdings, load
-from reader.models import User
+from reader.models import Adjustment, User
+from reader.models.prepared import Prepared
 from reader.models.users import shelf_of
 from reader.ranking.rank import Ranking
 from reader.ranking.snapshot import Reusable, Snapshot
 
 READERS = 64
+
+_adjustments = Prepared(lambda user: Adjustment.objects.filter(user=user).values_list("key", "value"))
 
 
 def is_fresh(scored_at: datetime | None, expires_at: datetime | None) -> bool:
@@ -28,12 +31,17 @@ def _mute_ended(holdings: Holdings) -> bool:
 
 class Cache:
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock, self._ranking_lock = threading.Lock(), threading.Lock()  # so no press waits for a ranking
         self.packer = Packer()
         self._reusable = Reusable()
         self._snapshot: Snapshot | None = None
         self._ranking: Ranking | None = None
         self._ahead: tuple[int, Holdings] | None = None  # of a version that has no snapshot yet
+
+    @property
+    def version(self) -> int:
+        """Of its snapshot."""
+        return self._snapshot.version if self._snapshot else 0
 
     def snapshot(self, user: User, version: int, scored_at: datetime | None) -> Snapshot:
         """`version` was read before anything here, so a snapshot may be newer than that but never older."""
@@ -51,7 +59,7 @@ class Cache:
             held = self._ahead[1] if self._ahead and self._ahead[0] == version else self._load(user, now)
             mutes = [mute for mute in held.mutes if not mute.until or mute.until > now]
             self._ahead = None
-            adjustments = dict(user.adjustments.values_list("key", "value"))
+            adjustments = dict(_adjustments.rows(user.pk))
             self._snapshot = Snapshot(
                 user, held.corpus, held.log, held.feeds, mutes, version, now, adjustments, self._reusable
             )
@@ -71,14 +79,15 @@ class Cache:
             return snapshot.including(ids)
 
     def ranking(self, snapshot: Snapshot) -> Ranking:
-        with self._lock:  # a page and a task often want the same one at once
-            if snapshot is not self._snapshot:
-                return Ranking(snapshot)
-            self._ranking = self._ranking or Ranking(snapshot)
-            return self._ranking
+        with self._ranking_lock:  # a page and a task often want the same one at once
+            if not (ranking := self._ranking) or ranking.snapshot is not snapshot:
+                ranking = Ranking(snapshot)
+            if snapshot is self._snapshot:
+                self._ranking = ranking
+            return ranking
 
     def adopt(self, tried: Ranking) -> None:
-        """A press has stored the adjustments that this tried, as its snapshot's version. It need not rank again."""
+        """Keep a ranking whose adjustments have just been stored, as the version of its snapshot."""
         with self._lock:
             if self._snapshot and self._snapshot.version < tried.snapshot.version:
                 tried.snapshot.adjustments.update(tried.adjustments)

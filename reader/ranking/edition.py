@@ -56,14 +56,16 @@ class Edition:
     def groups(self) -> list[Group]:
         """The largest parts of the rest: by folder, subject or feed, whichever first divides it."""
         snapshot, scope = self.snapshot, self.scope
-        by_feed, by_folder = Counter[tuple[str, Scope]](), Counter[tuple[str, Scope]]()
+        by_feed, by_folder, by_subject = (Counter[tuple[str, Scope]]() for _ in range(3))
         for pk, articles in snapshot.count_by_feed(self.rest).items():
             feed = snapshot.feeds[pk]
             by_feed[own := (feed.title, scope._replace(feed=pk))] = articles
             by_folder[(feed.folder, scope._replace(folder=feed.folder)) if feed.folder else own] += articles
-        subjects = Counter(filter(None, snapshot.corpus.table[self.rest, SUBJECT].tolist()))
-        names = {feature: snapshot.corpus.vocabulary.names[feature].partition(":")[2] for feature in subjects}
-        by_subject = Counter({(name, scope._replace(subject=name)): subjects[f] for f, name in names.items()})
+        subjects = np.bincount(snapshot.corpus.table[:, SUBJECT].compress(self.rest), minlength=1)
+        names = snapshot.corpus.vocabulary.names
+        for feature in sorted((np.flatnonzero(subjects[1:]) + 1).tolist(), key=names.__getitem__):
+            name = names[feature].partition(":")[2]
+            by_subject[name, scope._replace(subject=name)] = int(subjects[feature])
         ways = [by_folder] * (by_folder != by_feed) + [by_subject, by_feed]
         counts = next((way for way in ways if len(way) > 1), Counter())
         return [Group(*group, articles) for group, articles in counts.most_common(GROUPS)]

@@ -31,10 +31,17 @@ class CurrentShelf:
     def __init__(self, user: User, *, wait_for_refresh: bool = True) -> None:
         self.user = user
         shelf = shelf_of(user)
-        self.stored = is_fresh(shelf.scored_at, shelf.expires_at) and (
-            shelf.explained_version == shelf.version or (wait_for_refresh and _awaits_refresh(shelf))
-        )
-        self.version = shelf.explained_version if self.stored else shelf.version
+
+        def serves(version: int) -> bool:
+            return version == shelf.version or (wait_for_refresh and _awaits_refresh(shelf, version))
+
+        self.stored = is_fresh(shelf.scored_at, shelf.expires_at) and serves(shelf.explained_version)
+        if self.stored:
+            self.version = shelf.explained_version
+        elif (loaded := cache_of(user.pk).version) > shelf.explained_version and serves(loaded):
+            self.version = loaded  # or, until the task has stored one, each page would rank a new version
+        else:
+            self.version = shelf.version
         self.scored_at = shelf.scored_at if self.stored else None
         self._latest = shelf.version
 
@@ -86,17 +93,17 @@ class CurrentShelf:
             Card.objects.bulk_create(cards)
 
 
-def _awaits_refresh(shelf: Shelf) -> bool:
+def _awaits_refresh(shelf: Shelf, version: int) -> bool:
     """A refresh and a run of the model each outdate the shelf often. A full shelf waits for their end.
 
     New articles wait only for the refresh, as the reader is then told that their feeds are fetched.
     """
+    if not shelf.urgent_version <= version < shelf.version:
+        return False
     leased = Subscription.objects.filter(user=shelf.pk, feed__leased_until__gt=timezone.now())
     return (
-        shelf.urgent_version <= shelf.explained_version
-        and (leased.exists() or (shelf.fetched_version <= shelf.explained_version and vectors.being_made()))
-        and Card.objects.filter(user=shelf.pk, rank=FRONT_PAGE).exists()
-    )
+        leased.exists() or (shelf.fetched_version <= version and vectors.being_made())
+    ) and Card.objects.filter(user=shelf.pk, rank=FRONT_PAGE).exists()
 
 
 def bring_up_to_date(user: User, *, wait_for_refresh: bool = False) -> None:

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explain.scoring.features import SUBJECT
-from reader.kinds import WEIGHTS
-from reader.models import Article, Event, User
+from reader.models import Article
 from reader.ranking.snapshot import Snapshot
 from reader.ranking.teaching import Change, adjust
 
@@ -22,12 +21,10 @@ class Offer(NamedTuple):
     chosen: bool
 
 
-def is_new(user: User) -> bool:
+def is_new(snapshot: Snapshot) -> bool:
     """Whether the reader has chosen no subject, and taught next to nothing."""
-    lessons = Event.objects.filter(user=user, teaches=True, kind__in=WEIGHTS)
-    return not (
-        lessons[FEW_LESSONS - 1 :].exists() or user.adjustments.filter(key__startswith="subject:").exists()
-    )
+    chose = any(key.startswith("subject:") for key in snapshot.adjustments)
+    return len(snapshot.lessons) < FEW_LESSONS and not chose
 
 
 def on_offer(snapshot: Snapshot, most: int | None = None) -> list[Offer]:

@@ -25,6 +25,7 @@ NEWEST = 500  # articles that are stored by themselves when the model begins on 
 ARTICLES_A_RUN = 5000
 NAMES_A_RUN = 5000  # of articles that have a vector already
 BACKLOG = 100  # fewer articles are read before a reader could follow the progress
+RECENT_SECONDS = 30
 LEASE = timedelta(minutes=3)
 FIRST_WAIT, LONGEST_WAIT = timedelta(minutes=1), timedelta(hours=1)
 
@@ -76,13 +77,18 @@ def resume_reading() -> None:
         unless_busy(lambda: waiting.update(due_at=now))
 
 
-def progress(user: User) -> tuple[int, int] | None:
-    """How many of the reader's articles have been read, and of how many, while there is a backlog."""
+def progress(user: User, *, exact: bool = True) -> tuple[int, int] | None:
+    """How many of the reader's articles have been read, and of how many, while there is a backlog.
+
+    Unless `exact`, it may be the last answer: a backlog changes all the time, and a page goes on to poll.
+    """
     if not (encoder := vectors.current()) or encoder.error:
         return None
     feeds = _revisions.rows(user.pk)
     if not (changed := [feed for feed, revision in feeds if revision != encoder.settled.get(str(feed))]):
         return None
+    if not exact and (last := cache.get(f"backlog:{user.pk}")):
+        return last
 
     def count() -> tuple[int, int] | None:
         articles = Article.objects.filter(purged=False)
@@ -95,7 +101,9 @@ def progress(user: User) -> tuple[int, int] | None:
 
     # Counting takes longer than the rest of a page, and gives the same until a feed or a vector changes.
     state = repr((user.pk, feeds, encoder.since, encoder.revision))
-    return cache.get_or_set(blake2b(state.encode()).hexdigest(), count)
+    found = cache.get_or_set(blake2b(state.encode()).hexdigest(), count)
+    cache.set(f"backlog:{user.pk}", found, RECENT_SECONDS)
+    return found
 
 
 def _wait(failures: int) -> timedelta:

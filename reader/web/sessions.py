@@ -4,7 +4,6 @@ from typing import Any
 
 from django.contrib.sessions.backends import db
 from django.contrib.sessions.models import Session
-from django.db import connection
 from django.utils import timezone
 
 from reader.models.prepared import Prepared
@@ -18,5 +17,5 @@ class SessionStore(db.SessionStore):
     """Its name is part of each stored session's signature."""
 
     def load(self) -> dict[str, Any]:
-        found = _data.rows(self.session_key, connection.ops.adapt_datetimefield_value(timezone.now()))
+        found = _data.rows(self.session_key, timezone.now())
         return self.decode(found[0][0]) if found else super().load()  # which forgets the key

@@ -24,7 +24,7 @@ def go(link):
 
 
 def intercept(page, pattern, handler):
-    """As `page.route`, which returns a moment before Chromium stops letting an open page's requests through."""
+    """As `page.route`, which returns a moment before Chromium begins to hold an open page's requests."""
     page.route("**/intercepted", lambda route: route.fulfill(status=204))
     eventually(lambda: page.evaluate("fetch('/intercepted').then(answer => answer.status === 204)"))
     page.route(pattern, handler)

@@ -209,3 +209,14 @@ def test_less_does_not_bury_a_subject_to_get_past_a_must_read(stargazer):
     teach(stargazer, "outlet:alder.example", "pin")
     teach(stargazer, "subject:space", "less")
     assert Adjustment.objects.get(key="subject:space").value > -5
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_a_word_that_only_one_feed_keeps_repeating_names_no_reason(user, elsewhere):
+    follow(user, "alder", [f"The lantern of alder{n}" for n in range(10)])
+    follow(user, "birch", [*headlines("birch", 60), *["A lantern"] * elsewhere])
+    for n in range(3):
+        events.record(user, article(f"The lantern of alder{n}"), "saved")
+    card = shelf(user)[article("The lantern of alder5")]
+    assert terms(card)["kw:lantern"]["value"] > 0.5
+    assert ("kw:lantern" in [cause["key"] for cause in card.why["causes"]]) == elsewhere

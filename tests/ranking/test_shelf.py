@@ -1,11 +1,14 @@
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 
 from reader.articles import events
 from reader.articles.query import Scope
 from reader.ingest.store import ingest
 from reader.models import Card, Feed
+from reader.ranking import halving, teaching
+from reader.ranking.cache import cache_of
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.teaching import teach
 from reader.tasks import explain_shelf
@@ -91,3 +94,39 @@ def test_new_articles_wait_for_the_end_of_a_refresh_but_feedback_does_not(user, 
     late = arrive("Late")
     Feed.objects.update(leased_until=None)
     assert first() == late
+
+
+def test_pages_rank_once_during_a_refresh_though_the_task_has_stored_nothing(user, feeds):
+    explain_shelf(user.pk)
+    Feed.objects.update(leased_until=timezone.now() + timedelta(minutes=1))
+    teach(user, "freshness", "more")
+    ranking = CurrentShelf(user).ranking
+    ingest(feeds[0], rss({"title": "Late", "link": "https://alder.example/late"}))
+    assert CurrentShelf(user).ranking is ranking
+    explain_shelf(user.pk)
+    assert CurrentShelf(user).stored and CurrentShelf(user).ranking is ranking
+    Feed.objects.update(leased_until=None)
+    assert edition(user).cards[0].article_id == article("Late")
+
+
+@pytest.mark.parametrize("key", ["kw:violin", "query:violin is:unread", "rare"])
+@pytest.mark.parametrize("overtaken", [False, True])
+def test_the_ranking_that_less_has_tried_is_kept_unless_something_else_changed(
+    still_clock, user, feeds, monkeypatch, django_capture_on_commit_callbacks, key, overtaken
+):
+    tried = []
+
+    def halve(*arguments):
+        tried.append(halving.halve(*arguments))
+        if overtaken:
+            events.record(user, article("The chess of birch7"), "saved")
+        return tried[0]
+
+    monkeypatch.setattr(teaching, "halve", halve)
+    teach(user, "kw:telescope", "more")
+    with django_capture_on_commit_callbacks(execute=True):
+        teach(user, key, "less", article=article("The violin of alder2"))
+    assert (CurrentShelf(user).ranking is tried[0].ranking) != overtaken
+    kept = [(card.article_id, card.why) for card in edition(user, size=64).cards]
+    cache_of.cache_clear()
+    assert kept == [(card.article_id, card.why) for card in edition(user, size=64).cards]

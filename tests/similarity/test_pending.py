@@ -1,6 +1,7 @@
 """The background task, and what the profile page says of it."""
 
 import json
+import re
 import shutil
 import sys
 from datetime import timedelta
@@ -102,6 +103,9 @@ def test_the_shelf_shows_how_far_a_backlog_has_got_until_it_is_read(on, client, 
     for path in ("/", "/backlog/"):
         assert "Finding subjects: 8 of 18 articles" in client.get(path).text
     assert pending.progress(User.objects.create_user("bob")) is None
+    pending.embed_some()
+    shown = [re.search(r"subjects: (\d+) of", client.get(path).text)[1] for path in ("/", "/backlog/", "/")]
+    assert shown == ["8", "12", "12"]  # only the poll counts again
     while pending.embed_some():
         pass
     assert "Finding subjects" not in client.get("/").text + client.get("/backlog/").text

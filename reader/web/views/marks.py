@@ -30,8 +30,14 @@ def mark(request: Request) -> HttpResponse:
         case _:
             raise Refusal("That is not something that can be done with an article.")
     message, undo = _take_back(request, pk, kind) if wanted == "off" else _record(request, pk, kind, wanted)
-    wake(explain_shelf, request.user.pk)  # so that the next page finds the shelf ranked
-    disliked = (kind, wanted) == ("disliked", "on")
+    response = _answer(request, pk, message, undo, disliked=(kind, wanted) == ("disliked", "on"))
+    wake(explain_shelf, request.user.pk)  # so that the next page finds the shelf ranked; last, as it competes
+    return response
+
+
+def _answer(
+    request: Request, pk: int, message: str, undo: dict[str, object] | None, *, disliked: bool
+) -> HttpResponse:
     if "quiet" in request.POST:
         return in_place(request, None)
     if not request.htmx:  # its Why? has the offers

@@ -47,7 +47,7 @@ def shelf(request: Request) -> HttpResponse:
     context = {"current": current, "here": page._replace(shown=[]).path}
     if drawn:
         context |= {"feeds": feeds, "failing": failing_in(request.user, page.scope)}
-        context["backlog"] = progress(request.user)
+        context["backlog"] = progress(request.user, exact=False)
         response = render(request, "shelf.html", context | drawn._asdict())
     else:
         response = render(request, "add_feed.html", context | {"starters": STARTERS, "first": True})
@@ -125,7 +125,7 @@ def _edition(current: CurrentShelf, page: ShelfPage, size: int, again: list[int]
             pk: [articles[other] for other in card.others if other in articles] for pk, card in cards.items()
         },
         "muted": set(snapshot.corpus.ids[rows[snapshot.muted[rows]]].tolist()),
-        "untaught": is_new(current.user),
+        "untaught": is_new(snapshot),
     }
 
 
