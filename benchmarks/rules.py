@@ -34,7 +34,7 @@ def measure(articles: int) -> None:
 
     user, files, chance = User.objects.get(), _Files(), random.Random(1)
     newsroom, client = Newsroom(files, FEEDS, WINDOW, seed=3), Client(SERVER_NAME="localhost")
-    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    client.force_login(user, "reader.web.sessions.SignedIn")
 
     def refresh(each: int = 1, hours: float = 1) -> None:
         newsroom.publish(each, over_hours=hours)

@@ -84,7 +84,7 @@ def signed_in() -> Any:
     from reader.models import User
 
     client = Client(SERVER_NAME="localhost")
-    client.force_login(User.objects.get(), "django.contrib.auth.backends.ModelBackend")
+    client.force_login(User.objects.get(), "reader.web.sessions.SignedIn")
     return client
 
 

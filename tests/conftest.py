@@ -48,7 +48,7 @@ def feeds(user):
 
 @pytest.fixture
 def signed_in(client, user):
-    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    client.force_login(user, "reader.web.sessions.SignedIn")
     return client
 
 

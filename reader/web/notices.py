@@ -18,6 +18,8 @@ from reader.articles.visits import BREAK
 from reader.kinds import EVENTS
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.teaching import Change
+from reader.runtime.worker import wake
+from reader.tasks import explain_shelf
 from reader.web.request import Request, ids, origin
 from reader.web.sidebar import list_counts
 
@@ -85,3 +87,17 @@ def in_place(
 
 def undoing(changes: list[Change], lowered: int | None = None) -> dict[str, object] | None:
     return {"changes": changes, "lowered": lowered} if changes else None
+
+
+def then_explain(request: Request, response: HttpResponse) -> HttpResponse:
+    """Wakes the shelf's task when the server has sent the response, so that the reader waits for neither."""
+    close = response.close
+
+    def wake_and_close() -> None:
+        try:
+            wake(explain_shelf, request.user.pk)
+        finally:
+            close()
+
+    response.close = wake_and_close  # type: ignore[method-assign]
+    return response

@@ -192,7 +192,7 @@ def test_the_shelf_speaks_only_of_its_readers_own_unpaused_feeds(user, signed_in
     edit(subscribe(user, bob.subscriptions.last().feed.url), paused=True)
     run(minutes=1)
     assert "Fetching is" not in signed_in.get("/").text
-    signed_in.force_login(bob, "django.contrib.auth.backends.ModelBackend")
+    signed_in.force_login(bob, "reader.web.sessions.SignedIn")
     assert "3 of your 3 feeds" in signed_in.get("/").text
 
 

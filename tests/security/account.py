@@ -118,7 +118,7 @@ class Caller:
         if self.account:
             headers = {"Authorization": f"GoogleLogin auth={self.account.token}"} | headers
             if not getattr(self.client.cookies.get("sessionid"), "value", ""):
-                self.client.force_login(self.account.user, "django.contrib.auth.backends.ModelBackend")
+                self.client.force_login(self.account.user, "reader.web.sessions.SignedIn")
         headers, fields = {"X-CSRFToken": CSRF} | headers, urlencode(form, True)
         if method in ("GET", "HEAD"):
             return self.client.generic(method, path, QUERY_STRING=fields, headers=headers)

@@ -195,3 +195,10 @@ def test_a_strangers_long_form_is_refused_unread(ada):
         assert response.status_code == 413 and not response.wsgi_request._read_started
     assert not Caller().send("POST", "/reader/api/0/edit-tag", form).wsgi_request._read_started
     assert Caller(ada).send("POST", "/profile/add/", form).status_code == 303
+
+
+def test_a_deactivated_account_is_signed_out(client, user):
+    client.post("/login/", {"username": "ada", "password": "correct-horse-battery"})
+    assert client.get("/settings/").status_code == 200
+    User.objects.update(is_active=False)
+    assert client.get("/settings/").url.startswith("/login/")

@@ -291,7 +291,7 @@ def test_a_video_is_offered_and_its_frame_allows_that_player_alone(show, signed_
         response = signed_in.get(frame)
         assert f'src="{player}?' in response.text
         assert f"frame-src {player}" in response["Content-Security-Policy"].split("; ")
-    signed_in.force_login(User.objects.create_user("bob"), "django.contrib.auth.backends.ModelBackend")
+    signed_in.force_login(User.objects.create_user("bob"), "reader.web.sessions.SignedIn")
     assert signed_in.get(frame).status_code == 404
 
 
@@ -308,7 +308,7 @@ def test_a_place_in_an_episode_is_one_readers_own_and_is_restored(show, user, si
     user.subscriptions.update(selector="main")
     exported, bob = b"".join(records(user)), User.objects.create_user("bob")
     subscribe(bob, "https://news.example/f")
-    signed_in.force_login(bob, "django.contrib.auth.backends.ModelBackend")
+    signed_in.force_login(bob, "reader.web.sessions.SignedIn")
     assert signed_in.get(path, {"file": file}).json() == {"seconds": 0, "speed": 1}
 
     article.feed.delete()

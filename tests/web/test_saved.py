@@ -176,7 +176,7 @@ def test_addresses_tags_and_the_archive_are_restored(client, user, site):
     bob, exported = User.objects.create_user("bob"), b"".join(records(user))
     for _ in range(2):
         restore(bob, io.BytesIO(exported))
-    client.force_login(bob, "django.contrib.auth.backends.ModelBackend")
+    client.force_login(bob, "reader.web.sessions.SignedIn")
     [waiting], [finished] = lists(client)
     assert [hit.id for hit in search(bob, "astronomers tag:sky")] == [
         finished

@@ -14,7 +14,7 @@ from reader.ingest.refresh import refresh
 from reader.ingest.store import ingest
 from reader.ingest.stories import group_stories
 from reader.models import Adjustment, Event, Feed, User
-from reader.ranking.shelf import bring_up_to_date
+from reader.ranking.shelf import CurrentShelf, bring_up_to_date
 from reader.ranking.teaching import teach
 from reader.subscriptions.following import subscribe
 from reader.tasks import explain_shelf
@@ -295,3 +295,13 @@ def test_the_lists_of_a_dead_feed_say_that_it_is_dead(user, signed_in, feeds, si
         assert "There is nothing at this address" in signed_in.get(path, {"feed": feed.pk}).text
         assert "cannot be read" in signed_in.get(path, {"folder": "Sea"}).text
         assert "cannot be read" not in signed_in.get(path, {"folder": "Trees"}).text
+
+
+def test_a_mark_and_an_outdated_shelf_wake_the_task(signed_in, user, feeds, monkeypatch):
+    woken = []
+    monkeypatch.setattr("reader.web.notices.wake", lambda task, pk: woken.append(pk) or task(pk))
+    for _ in range(2):
+        signed_in.get("/")
+    assert woken == [user.pk]
+    signed_in.post("/mark/", {"mark": f"{feeds[0].articles.first().pk} saved on"})
+    assert woken == [user.pk] * 2 and CurrentShelf(user).stored

@@ -27,7 +27,7 @@ def time_zones() -> list[str]:
 
 def sign_in(request: HttpRequest, user: User) -> None:
     """Every way in ends here."""
-    login(request, user, "django.contrib.auth.backends.ModelBackend")
+    login(request, user, "reader.web.sessions.SignedIn")
     forget_failures(request, user.username)
     zone = text(request.POST, "time_zone")  # page.js fills it in, so it also shows that scripts run
     signin.begin(request, scripted=bool(zone) or settings.DEMO)

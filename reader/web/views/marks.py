@@ -9,10 +9,8 @@ from reader.errors import Refusal
 from reader.kinds import EVENTS
 from reader.ranking.profile import own_features
 from reader.ranking.shelf import CurrentShelf
-from reader.runtime.worker import wake
-from reader.tasks import explain_shelf
 from reader.text.numbers import count
-from reader.web.notices import done, in_place, notice
+from reader.web.notices import done, in_place, notice, then_explain
 from reader.web.request import Request, ShelfPage, number, origin, text
 
 
@@ -31,8 +29,7 @@ def mark(request: Request) -> HttpResponse:
             raise Refusal("That is not something that can be done with an article.")
     message, undo = _take_back(request, pk, kind) if wanted == "off" else _record(request, pk, kind, wanted)
     response = _answer(request, pk, message, undo, disliked=(kind, wanted) == ("disliked", "on"))
-    wake(explain_shelf, request.user.pk)  # so that the next page finds the shelf ranked; last, as it competes
-    return response
+    return then_explain(request, response)  # so that the next page finds the shelf ranked
 
 
 def _answer(

@@ -19,11 +19,10 @@ from reader.ranking.edition import Edition
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.subjects import is_new, on_offer
 from reader.ranking.teaching import teach
-from reader.runtime.worker import wake
 from reader.similarity.pending import progress
-from reader.tasks import explain_shelf, shelf_explained
+from reader.tasks import shelf_explained
 from reader.web.kept import kept
-from reader.web.notices import done, in_place, notice, stays_on_screen, undoing
+from reader.web.notices import done, in_place, notice, stays_on_screen, then_explain, undoing
 from reader.web.request import Request, ShelfPage, ids, number, origin, scope_title, text
 from reader.web.sidebar import sidebar
 from reader.web.views.feeds import STARTERS
@@ -51,9 +50,7 @@ def shelf(request: Request) -> HttpResponse:
         response = render(request, "shelf.html", context | drawn._asdict())
     else:
         response = render(request, "add_feed.html", context | {"starters": STARTERS, "first": True})
-    if not current.stored:
-        wake(explain_shelf, request.user.pk)
-    return response
+    return response if current.stored else then_explain(request, response)
 
 
 @require_POST
