@@ -33,15 +33,18 @@ class SimilarArticles:
         self._lock = threading.Lock()
         self._map: _Map | None = None
         self._neighbours: Neighbours | None = None
+        self._last: tuple[Placed, History, Likeness] | None = None
 
     def likeness(self, corpus: Corpus, history: History) -> Likeness | None:
         """None if the model is off, or has read none of these articles."""
         with self._lock:
             if not (drawn := self._map_of(corpus)):
                 return None
-            update = self._neighbours.updated if self._neighbours else Neighbours.find
-            self._neighbours = update(drawn.placed, history)
-            return self._neighbours.likeness(history)
+            if not self._last or self._last[:2] != (drawn.placed, history):
+                update = self._neighbours.updated if self._neighbours else Neighbours.find
+                self._neighbours = update(drawn.placed, history)
+                self._last = drawn.placed, history, self._neighbours.likeness(history)
+            return self._last[2]
 
     def count_embedded(self, corpus: Corpus) -> int:
         """How many of the followed articles have a vector."""

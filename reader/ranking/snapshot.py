@@ -65,15 +65,25 @@ class Reusable:
 
     def __init__(self) -> None:
         self.similar = SimilarArticles()
-        self._last: tuple[object, Learned] | None = None
+        self._history: tuple[object, History] | None = None
+        self._learned: tuple[object, Learned] | None = None
         self._showings: tuple[object, np.ndarray] | None = None
 
+    def history(self, snapshot: "Snapshot") -> History:
+        """Most presses and marks teach nothing. It is then the same object, and nothing is learned again."""
+        corpus, lessons = snapshot.corpus, snapshot.lessons
+        # In whole days, so that weights hold still between one press and the next.
+        days = np.maximum(snapshot.now.timestamp() - lessons["at"], 0) // 86400
+        basis = corpus, lessons.tobytes(), days.tobytes()
+        if not (last := self._history) or last[0] != basis:
+            weights = np.array([WEIGHTS.get(kind, 0) for kind in CODES], float)[lessons["kind"]]
+            last = self._history = basis, History(corpus.rows(lessons["article"]), weights, days)
+        return last[1]
+
     def learned(self, snapshot: "Snapshot") -> Learned:
-        """Most presses and marks teach nothing, so nothing need be learned again."""
-        corpus, history, similar = snapshot.corpus, snapshot.history, snapshot.likeness is not None
-        basis = corpus, snapshot.lessons.tobytes(), history.days.tobytes(), similar
-        if not (last := self._last) or last[0] != basis:
-            last = self._last = basis, Learned(corpus, history, snapshot.lessons["kind"], similar)
+        basis = history, similar = snapshot.history, snapshot.likeness is not None
+        if not (last := self._learned) or last[0] != basis:
+            last = self._learned = basis, Learned(snapshot.corpus, history, snapshot.lessons["kind"], similar)
         return last[1]
 
     def showings(self, snapshot: "Snapshot", previous: Visit) -> np.ndarray:
@@ -122,10 +132,7 @@ class Snapshot(Holdings):
 
     @cached_property
     def history(self) -> History:
-        weights = np.array([WEIGHTS.get(kind, 0) for kind in CODES], float)
-        # In whole days, so that weights hold still between one press and the next.
-        days = np.maximum(self.now.timestamp() - self.lessons["at"], 0) // 86400
-        return History(self.corpus.rows(self.lessons["article"]), weights[self.lessons["kind"]], days)
+        return self.reusable.history(self)
 
     @cached_property
     def likeness(self) -> Likeness | None:

@@ -305,3 +305,13 @@ def test_a_mark_and_an_outdated_shelf_wake_the_task(signed_in, user, feeds, monk
     assert woken == [user.pk]
     signed_in.post("/mark/", {"mark": f"{feeds[0].articles.first().pk} saved on"})
     assert woken == [user.pk] * 2 and CurrentShelf(user).stored
+
+
+def test_the_end_of_an_edition_says_when_feeds_are_still_to_be_fetched(signed_in, user):
+    follow(user, "alder", 3)
+    subscribe(user, "https://slow.example/rss")
+    for page in signed_in.get("/").text, signed_in.post("/further/", {"next": "/", "size": 25}).text:
+        assert "You’re caught up so far." in page and "add a feed</a>, or see" not in page
+    Feed.objects.update(fetched_at=timezone.now())
+    page = signed_in.get("/").text
+    assert "You’re caught up." in page and "Nothing else is unread here." in page

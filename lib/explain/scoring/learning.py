@@ -21,7 +21,7 @@ SMOOTHING = 0.03
 RELATED_ARTICLES = 25_000  # the latest ones, which bounds the time
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class History:
     """The events that teach, oldest first."""
 

@@ -59,7 +59,10 @@ def further(request: Request) -> HttpResponse:
     if not (page := ShelfPage.pressed_on(request)):
         raise Refusal("Only the shelf has editions.")
     size = min(number(request.POST, "size") or 0, MOST_CARDS)
-    return render(request, "parts/further.html", _edition(CurrentShelf(request.user), page, size, []))
+    context = {"fetching": condition(request.user).unfetched > 0}
+    return render(
+        request, "parts/further.html", context | _edition(CurrentShelf(request.user), page, size, [])
+    )
 
 
 @require_POST
