@@ -40,8 +40,7 @@ def halve(
     counts = [int(group[front].sum()) for group in groups]
     was = int(groups[0][snapshot.corpus.rows(list(on_page))].sum()) or counts[0]
     counts[0] = min(counts[0], was)
-    # What each card's score gains for each unit of the adjustment.
-    slopes = groups[0].astype(float) if kind.feature else Ranking(snapshot, {key: 1}).terms.of(key)
+    slopes = groups[0].astype(float) if kind.feature else _slopes(shown, snapshot, key)
     value -= STEP / max(slopes[front].max(initial=0) or 1, FAINTEST)
     too_high, enough = None, None
     for attempt in range(TRIES):
@@ -85,6 +84,12 @@ def _having(ranking: Ranking, order: np.ndarray, key: str, size: int) -> list[np
         card.article_id for card in cards if key in (r["key"] for r in card.why["listwise"]["reasons"][:1])
     ]
     return [np.array(ids + further_down) for ids in (naming, leading) if ids] or [close]
+
+
+def _slopes(shown: Ranking, snapshot: Snapshot, key: str) -> np.ndarray:
+    """What each score gains for each unit of a term's factor."""
+    will_do = shown.snapshot.corpus is snapshot.corpus and key not in shown.adjustments
+    return (shown if will_do else Ranking(snapshot, {key: 1})).terms.of(key)
 
 
 def _fall(ranking: Ranking, order: np.ndarray, group: np.ndarray, most: int, slopes: np.ndarray) -> float:

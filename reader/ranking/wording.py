@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from django.utils.functional import cached_property
@@ -22,8 +23,8 @@ class Wording:
 
     def __init__(self, snapshot: Snapshot, keys: Iterable[str] = ()) -> None:
         self.snapshot = snapshot
-        named = {int(key.partition(":")[2]) for key in keys if key and kind_of(key).of == "article"}
-        self._articles = named & set(snapshot.events["article"].tolist()) if named else named
+        named = [int(key.partition(":")[2]) for key in keys if key and kind_of(key).of == "article"]
+        self._articles = set(compress(named, np.isin(named, snapshot.events["article"]) if named else ()))
         self._said: dict[tuple[str, str], str] = {}
 
     def name(self, key: str) -> str:

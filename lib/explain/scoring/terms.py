@@ -50,9 +50,9 @@ class Terms(tuple[Column, ...]):
         """One term's value for every article."""
         values = np.zeros(len(self[0].at()))
         for column in self:
-            if column.which is None:
-                values += column.at() * (column.kind == key)
-            elif column.kind == key.partition(":")[0] or column.kind == "adjusted":
+            if column.kind == key:
+                values += column.at()
+            elif column.which is not None and column.kind in (key.partition(":")[0], "adjusted"):
                 names = (column.prefix + name for name in column.names)
                 named = np.array([key in (name, name.lower()) for name in names])
                 values += column.at() * named[column.which]
@@ -80,6 +80,17 @@ class Likeness:
     values: np.ndarray  # the term: below zero only for a disliked article, and zero in an empty slot
     close: np.ndarray  # whether a reader would call the two alike (2), a bit alike (1) or neither (0)
     overall: np.ndarray  # (articles,): the term for likeness to the history as a whole
+
+    @cached_property
+    def named(self) -> list[tuple[str, np.ndarray, np.ndarray]]:
+        """For each slot, its kind, the rows that are in it, and which of those each article has, from 1."""
+        slots = []
+        for rows, values in zip(self.rows.T + 1, self.values.T, strict=True):
+            used = np.bincount(rows, minlength=1) > 0
+            used[0] = False  # an empty slot
+            kind = "unlike" if values.min(initial=0) < 0 else "similar"
+            slots.append((kind, np.flatnonzero(used) - 1, used.cumsum(dtype=np.int32)[rows]))
+        return slots
 
 
 @dataclass(frozen=True)
@@ -178,16 +189,15 @@ def _similar(articles: Articles, adjustments: Mapping[str, float]) -> Iterator[C
         return
     yield Column("taste", articles.likeness.overall * adjustments.get("taste", 1))
     likeness = articles.likeness
-    for rows, values, close in zip(likeness.rows.T, likeness.values.T, likeness.close.T, strict=True):
-        kind = "unlike" if values.min(initial=0) < 0 else "similar"
-        used = np.flatnonzero(np.bincount(rows[rows >= 0], minlength=1))
-        names = ["", *(f"{kind}:{articles.ids[row]}" for row in used.tolist())]
-        index = np.zeros(rows.max(initial=0) + 2, np.int32)  # its last entry serves the empty slots
-        index[used] = np.arange(1, len(names))
-        which = index[rows]
-        factors = np.array([adjustments.get(name, 1) for name in names])[which]
-        # A factor below zero is held only against articles that are really alike.
-        yield Column(kind, values * np.where(close, factors, factors.clip(0)), which, names)
+    for (kind, rows, which), values, close in zip(
+        likeness.named, likeness.values.T, likeness.close.T, strict=True
+    ):
+        names = ["", *(f"{kind}:{articles.ids[row]}" for row in rows.tolist())]
+        if not adjustments.keys().isdisjoint(names):
+            factors = np.array([adjustments.get(name, 1) for name in names], float)[which]
+            # A factor below zero is held only against articles that are really alike.
+            values = values * np.where(close, factors, factors.clip(0))
+        yield Column(kind, values, which, names)
 
 
 def _related(
