@@ -140,7 +140,7 @@ def main() -> None:
         )
         tables = measure(bench := Bench(app, FeedServer()), database, options)
     if options.table:
-        title = bench.title + ", PostgreSQL" * options.postgresql
+        title = bench.title + ", model" * options.model + ", PostgreSQL" * options.postgresql
         earlier = options.table.read_text() if options.table.exists() else ""
         options.table.write_text(with_column(earlier, title, tables))
 

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from html import unescape
@@ -91,13 +91,18 @@ def presses(bench: Bench) -> Iterator[Row]:
 def _on_the_shelf(bench: Bench) -> Iterator[Row]:
     client, edition = bench.client, bench.client.edition()
     terms = {term["key"]: card["id"] for card in bench.cards for term in card["why"]["terms"]}
-    chips = cycle({article: key for key, article in terms.items() if key.startswith("kw:")}.items())
     unread, answers = cycle(card["id"] for card in bench.cards[10:]), []
     press = partial(client.press, shown="-".join(edition))
 
-    def less() -> None:
-        article, key = next(chips)
-        client.press_on(edition, "/teach/", key=key, action="less", article=article)
+    def less_of(kind: str) -> Callable[[], None]:
+        """Each call presses another card's chip."""
+        chips = cycle({article: key for key, article in terms.items() if key.startswith(kind)}.items())
+
+        def less() -> None:
+            article, key = next(chips)
+            client.press_on(edition, "/teach/", key=key, action="less", article=article)
+
+        return less
 
     def mark(kind: str = "saved") -> None:
         answers.append(press("/mark/", mark=f"{next(unread)} {kind} on"))
@@ -108,8 +113,10 @@ def _on_the_shelf(bench: Bench) -> Iterator[Row]:
     def all_as(unread: str = "") -> None:
         client.press("/skip/", next="/latest/", unread=unread, folder="Folder1")
 
-    yield Row("**Less like this**, until the cards below are drawn anew", less, _pause)
+    yield Row("**Less like this**, until the cards below are drawn anew", less := less_of("kw:"), _pause)
     yield Row("Less like this, with no pause between presses", less)
+    if any(key.startswith("similar:") for key in terms):
+        yield Row("Less like this, on a likeness", less_of("similar:"), _pause)
     yield Row("Save", mark, _pause)
     yield Row("Not interested", partial(mark, "disliked"), _pause)
     yield Row("Undo", undo, lambda: (mark("liked"), _pause()))

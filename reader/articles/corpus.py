@@ -39,9 +39,8 @@ ROW = np.dtype(
     ]
 )
 
-Columns: TypeAlias = dict[
-    str, np.ndarray
-]  # an array for each field of ROW, as a field of rows is slow to read
+# An array for each field of ROW, since one field of an array of rows is slow to read.
+Columns: TypeAlias = dict[str, np.ndarray]
 Question: TypeAlias = tuple[Sought, ...] | regex.Pattern
 T = TypeVar("T")
 

@@ -185,13 +185,11 @@ def _strongest(keywords: np.ndarray, weights: np.ndarray, slots: int) -> np.ndar
 
 
 def _similar(articles: Articles, adjustments: Mapping[str, float]) -> Iterator[Column]:
-    if articles.likeness is None:
+    if (likeness := articles.likeness) is None:
         return
-    yield Column("taste", articles.likeness.overall * adjustments.get("taste", 1))
-    likeness = articles.likeness
-    for (kind, rows, which), values, close in zip(
-        likeness.named, likeness.values.T, likeness.close.T, strict=True
-    ):
+    yield Column("taste", likeness.overall * adjustments.get("taste", 1))
+    for slot, (kind, rows, which) in enumerate(likeness.named):
+        values, close = likeness.values[:, slot], likeness.close[:, slot]
         names = ["", *(f"{kind}:{articles.ids[row]}" for row in rows.tolist())]
         if not adjustments.keys().isdisjoint(names):
             factors = np.array([adjustments.get(name, 1) for name in names], float)[which]

@@ -59,10 +59,9 @@ def further(request: Request) -> HttpResponse:
     if not (page := ShelfPage.pressed_on(request)):
         raise Refusal("Only the shelf has editions.")
     size = min(number(request.POST, "size") or 0, MOST_CARDS)
-    context = {"fetching": condition(request.user).unfetched > 0}
-    return render(
-        request, "parts/further.html", context | _edition(CurrentShelf(request.user), page, size, [])
-    )
+    context = _edition(CurrentShelf(request.user), page, size, [])
+    context["fetching"] = condition(request.user).unfetched > 0
+    return render(request, "parts/further.html", context)
 
 
 @require_POST
