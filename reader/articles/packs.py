@@ -77,7 +77,8 @@ def _packed(corpus: Corpus, log: EventLog) -> bytes:
     """Features and bylines that no article has any more are left out, and the others renumbered."""
     used, articles = corpus.counts > 0, corpus.articles.copy()
     used[0] = True
-    bylines, articles["byline"] = np.unique(articles["byline"], return_inverse=True)
+    bylines, renumbered = np.unique(articles["byline"], return_inverse=True)
+    articles["byline"] = renumbered.astype(ROW["byline"])
     names, all_bylines = corpus.vocabulary.names, list(corpus.bylines)
     # Other threads go on answering, perhaps for a later corpus.
     answers = [

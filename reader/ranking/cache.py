@@ -89,7 +89,9 @@ class Cache:
     def adopt(self, tried: Ranking) -> None:
         """Keep a ranking whose adjustments have just been stored, as the version of its snapshot."""
         with self._lock:
-            if self._snapshot and self._snapshot.version < tried.snapshot.version:
+            # Never go back to an earlier corpus: stored queries have been answered for the later one.
+            last = self._ahead[1] if self._ahead else self._snapshot
+            if last and last.corpus is tried.snapshot.corpus and self.version < tried.snapshot.version:
                 tried.snapshot.adjustments.update(tried.adjustments)
                 self._snapshot, self._ranking, self._ahead = tried.snapshot, tried, None
 

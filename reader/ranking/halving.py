@@ -41,6 +41,8 @@ def halve(
     was = int(groups[0][snapshot.corpus.rows(list(on_page))].sum()) or counts[0]
     counts[0] = min(counts[0], was)
     slopes = groups[0].astype(float) if kind.feature else _slopes(shown, snapshot, key)
+    if not kind.of:  # "something different" passes to another card
+        groups[0] |= slopes > 0
     value -= STEP / max(slopes[front].max(initial=0) or 1, FAINTEST)
     too_high, enough = None, None
     for attempt in range(TRIES):
@@ -88,7 +90,8 @@ def _having(ranking: Ranking, order: np.ndarray, key: str, size: int) -> list[np
 
 def _slopes(shown: Ranking, snapshot: Snapshot, key: str) -> np.ndarray:
     """What each score gains for each unit of a term's factor."""
-    will_do = shown.snapshot.corpus is snapshot.corpus and key not in shown.adjustments
+    # A term that is not about one thing may depend on the list, which the press has changed.
+    will_do = kind_of(key).of and key not in shown.adjustments and shown.snapshot.corpus is snapshot.corpus
     return (shown if will_do else Ranking(snapshot, {key: 1})).terms.of(key)
 
 

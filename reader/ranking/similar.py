@@ -107,4 +107,4 @@ def _sample(corpus: Corpus, made: np.ndarray) -> np.ndarray:
 
 def _placed(corpus: Corpus, points: np.ndarray, crowding: np.ndarray) -> Placed:
     crowding[corpus.articles["purged"]] = np.inf  # its vector may go at any time
-    return Placed(corpus.ids, corpus.articles["story"].copy(), points, crowding)
+    return Placed(corpus.ids, corpus.articles["story"], points, crowding)

@@ -1,6 +1,6 @@
 """Causes, the sentence, and what "less like this" does to the front page."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.utils import timezone
@@ -12,7 +12,7 @@ from reader.ranking.card_text import headline
 from reader.ranking.shelf import CurrentShelf, bring_up_to_date
 from reader.ranking.standing import standing
 from reader.ranking.teaching import key_for, teach, undo
-from tests.reading import article, follow, headlines, shelf, terms
+from tests.reading import article, follow, headlines, newsstand, shelf, terms
 
 
 def give_subject(word, name):
@@ -220,3 +220,15 @@ def test_a_word_that_only_one_feed_keeps_repeating_names_no_reason(user, elsewhe
     card = shelf(user)[article("The lantern of alder5")]
     assert terms(card)["kw:lantern"]["value"] > 0.5
     assert ("kw:lantern" in [cause["key"] for cause in card.why["causes"]]) == elsewhere
+
+
+@pytest.mark.parametrize("hour", [0, 13])  # which draws the lot
+def test_less_of_something_different_lets_no_other_card_take_its_place(still_clock, user, hour):
+    still_clock(seconds=(datetime(2027, 1, 1, hour, tzinfo=UTC) - timezone.now()).total_seconds())
+    newsstand(user, 30)
+    for title in headlines("alder", 8):
+        events.record(user, article(title), "saved")
+    [card] = [card for card in front(user) if "different" in terms(card)]
+    taught = teach(user, "different", "less", article=card.article_id)
+    assert taught.message.endswith("none of your top 25, down from 1.")
+    assert not any("different" in terms(card) for card in front(user))

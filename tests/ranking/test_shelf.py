@@ -8,7 +8,7 @@ from reader.articles.query import Scope
 from reader.ingest.store import ingest
 from reader.models import Card, Feed
 from reader.ranking import halving, teaching
-from reader.ranking.cache import cache_of
+from reader.ranking.cache import cache_of, holdings_of
 from reader.ranking.shelf import CurrentShelf
 from reader.ranking.teaching import teach
 from reader.tasks import explain_shelf
@@ -130,3 +130,17 @@ def test_the_ranking_that_less_has_tried_is_kept_unless_something_else_changed(
     kept = [(card.article_id, card.why) for card in edition(user, size=64).cards]
     cache_of.cache_clear()
     assert kept == [(card.article_id, card.why) for card in edition(user, size=64).cards]
+
+
+def test_a_tried_ranking_never_takes_the_cache_back_to_earlier_articles(
+    user, feeds, django_capture_on_commit_callbacks
+):
+    teach(user, "phrase:royal wedding", "mute")
+    with django_capture_on_commit_callbacks() as callbacks:
+        teach(user, "kw:violin", "less")
+    ingest(feeds[0], rss({"title": "Early", "link": "https://alder.example/early"}))
+    assert not holdings_of(user).muted.any()  # as another thread might ask
+    for callback in callbacks:
+        callback()
+    ingest(feeds[0], rss({"title": "The royal wedding", "link": "https://alder.example/late"}))
+    assert article("The royal wedding") not in shelf(user)

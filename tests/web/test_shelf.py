@@ -308,8 +308,9 @@ def test_a_mark_and_an_outdated_shelf_wake_the_task(signed_in, user, feeds, monk
 
 
 def test_the_end_of_an_edition_says_when_feeds_are_still_to_be_fetched(signed_in, user):
-    follow(user, "alder", 3)
+    alder = follow(user, "alder", 3)
     subscribe(user, "https://slow.example/rss")
+    assert "You’re caught up." in signed_in.get(f"/?feed={alder.pk}").text
     for page in signed_in.get("/").text, signed_in.post("/further/", {"next": "/", "size": 25}).text:
         assert "You’re caught up so far." in page and "add a feed</a>, or see" not in page
     Feed.objects.update(fetched_at=timezone.now())
