@@ -166,7 +166,7 @@ _GRAMMAR = {
     "keyword": f":kw:{_WORDS}",
 }
 _GRAMMAR["feature"] = f":(?:{'|'.join(name + _GRAMMAR[kind.of] for name, kind in _FEATURES.items())})"
-_KEY = re.compile("|".join(name + _GRAMMAR[kind.of] for name, kind in TERMS.items()))
+_KEY = "|".join(name + _GRAMMAR[kind.of] for name, kind in TERMS.items())
 
 
 def key_of(name: str) -> str:
@@ -175,7 +175,9 @@ def key_of(name: str) -> str:
 
 
 def is_key(key: str) -> bool:
-    return len(key.removeprefix("pin:")) <= LONGEST_KEY and key == key_of(key) and bool(_KEY.fullmatch(key))
+    return (
+        len(key.removeprefix("pin:")) <= LONGEST_KEY and key == key_of(key) and bool(re.fullmatch(_KEY, key))
+    )
 
 
 def kind_of(key: str) -> TermKind:

@@ -4,8 +4,10 @@ Pages, commands, search and sync all ask here. An answer is a mask, with an entr
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -28,6 +30,10 @@ PAGE = 50
 CODES = {kind: code for code, kind in enumerate(EVENTS)}
 EVENT = np.dtype([("article", "i8"), ("kind", "i1"), ("at", "i8"), ("teaches", "?"), ("in_force", "?")])
 
+_EVENTS = Event.ever.values_list("article", "kind", Epoch("at"), "teaches", Q(withdrawn=None))  # type: ignore[arg-type]
+_keeping = Prepared(lambda user: _EVENTS.filter(user=user, kind__in=KEEPING_ARTICLE))
+_since = Prepared(lambda user, version: _EVENTS.filter(user=user, version__gt=version))
+_on = Prepared(lambda user, ids: _EVENTS.filter(user=user, article__in=ids))
 _last_version = Prepared(
     lambda user: Event.ever.filter(user=user).order_by("-version").values_list("version")[:1]
 )
@@ -73,29 +79,21 @@ class EventLog:
 
     def updated(self, user: User) -> Self:
         """A new log begins with only those that keep their article. `following` adds the rest."""
-        events = Event.ever.filter(user=user)
         [(version,)] = _last_version.rows(user.pk) or [(-1,)]
         if self.version is None:
-            return self._with([events.filter(kind__in=KEEPING_ARTICLE)], version)
-        return (
-            self
-            if version == self.version
-            else self._with([events.filter(version__gt=self.version)], version)
-        )
+            return self._with(_keeping.rows(user.pk), version)
+        return self if version == self.version else self._with(_since.rows(user.pk, self.version), version)
 
     def following(self, corpus: Corpus, before: np.ndarray) -> Self:
         """With the events of the articles that are not among the ids `before`, and only those in `corpus`."""
         new = corpus.ids[~np.isin(corpus.ids, before)].tolist()
-        events = Event.ever.filter(user=corpus.user)
-        batches = [
-            events.filter(article__in=new[start : start + BATCH]) for start in range(0, len(new), BATCH)
-        ]
-        rows = self._with(batches, self.version).rows
+        batches = (
+            _on.rows(corpus.user.pk, new[start : start + BATCH]) for start in range(0, len(new), BATCH)
+        )
+        rows = self._with(chain.from_iterable(batches), self.version).rows
         return type(self)(rows.compress(corpus.holds(rows["article"])), self.version)
 
-    def _with(self, batches: list[QuerySet[Event]], version: int | None) -> Self:
-        columns: list[Any] = ["article", "kind", Epoch("at"), "teaches", Q(withdrawn=None)]
-        found = (row for events in batches for row in events.values_list(*columns))
+    def _with(self, found: Iterable[tuple[Any, ...]], version: int | None) -> Self:
         loaded = np.fromiter(((row[0], CODES[row[1]], *row[2:]) for row in found), EVENT)
         old, fresh = (rows["article"] * len(CODES) + rows["kind"] for rows in (self.rows, loaded))
         rows = self.rows.compress(~np.isin(old, fresh))

@@ -8,11 +8,9 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from http.client import HTTPException, HTTPResponse, responses
-from http.cookiejar import CookieJar
 from io import BytesIO
 from typing import Any
 from urllib.parse import quote, unquote_to_bytes, urlencode, urljoin
-from urllib.request import Request
 
 from urllib3 import BaseHTTPResponse, exceptions
 from urllib3.connection import HTTPConnection
@@ -83,9 +81,14 @@ def fetch(
     deadline = time.monotonic() + seconds
     home, permanent, sent = url, True, HEADERS | dict(headers or {})
     conditional = "If-None-Match" in sent or "If-Modified-Since" in sent
-    cookies, forwarded = CookieJar(), False
+    earlier: list[tuple[str, BaseHTTPResponse]] = []
+    forwarded = False
     for _ in range(MAX_REDIRECTS + 1):
-        with in_plain_words(origin(url)[1]), _get_with(cookies, url, networks, sent, deadline) as answer:
+        with (
+            in_plain_words(origin(url)[1]),
+            get(url, networks, sent | _cookies(url, earlier), deadline) as answer,
+        ):
+            earlier.append((url, answer))
             if answer.status in _PERMANENT + _TEMPORARY and "Location" in answer.headers:
                 url = _onward(url, answer.headers["Location"].strip().encode("latin-1"))
                 permanent &= answer.status in _PERMANENT
@@ -128,15 +131,21 @@ def _onward(url: str, location: bytes) -> str:
     return with_credentials_of(url, trimmed(target))
 
 
-@contextmanager
-def _get_with(
-    cookies: CookieJar, url: str, networks: str, headers: dict[str, str], deadline: float
-) -> Iterator[BaseHTTPResponse]:
-    request = Request(parse_url(without_credentials(url)).url)  # never opened: the jar reads its address
-    cookies.add_cookie_header(request)
-    with get(url, networks, headers | dict(request.header_items()), deadline) as answer:
-        cookies.extract_cookies(answer, request)  # type: ignore[arg-type]
-        yield answer
+def _cookies(url: str, earlier: list[tuple[str, BaseHTTPResponse]]) -> dict[str, str]:
+    """The header with those that the earlier answers in a chain of redirects have set for `url`."""
+    if not earlier:
+        return {}
+    from http.cookiejar import CookieJar  # slow to load, and seldom needed
+    from urllib.request import Request
+
+    def request(address: str) -> Request:  # never opened: the jar reads its address
+        return Request(parse_url(without_credentials(address)).url)
+
+    jar = CookieJar()
+    for asked, answer in earlier:
+        jar.extract_cookies(answer, request(asked))  # type: ignore[arg-type]
+    jar.add_cookie_header(onward := request(url))
+    return dict(onward.header_items())
 
 
 def _read(answer: BaseHTTPResponse, max_bytes: int) -> bytes:

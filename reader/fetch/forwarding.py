@@ -6,7 +6,7 @@ from typing import NamedTuple
 MAX_BYTES = 64_000  # of a page's start
 MAX_DELAY = 10  # seconds; a page that waits longer is meant to be read
 
-_MENTION = re.compile(rb"""(?i)http-equiv\s*=\s*["']?refresh""")
+_MENTION = re.compile(rb"""-(?i:equiv\s*=\s*["']?refresh)""")  # a literal start is found far sooner
 # A feed may be labelled as HTML, and may quote a page.
 _FEED = re.compile(r"(?i)\A\s*\{|<(?:\w+:)?(?:rss|feed|rdf|channel)[\s>]")
 _CONTENT = re.compile(r"""(?is)\s*(\d{1,9})[\d.]*+[\s;,]++(?>url\s*=\s*)?+(?:'([^']*)|"([^"]*)|(.+))""")

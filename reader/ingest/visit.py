@@ -1,21 +1,25 @@
 """One look at a feed: what to ask its server, and what to note of the answer."""
 
 from datetime import datetime, timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 
 from reader.errors import Refusal
 from reader.fetch import schedule
 from reader.fetch.client import Declined, Response, fetch
-from reader.fetch.discovery import Choice, discover
 from reader.ingest.children import Children
 from reader.ingest.prepare import title_of
 from reader.models import Feed
 
+if TYPE_CHECKING:
+    from reader.fetch.discovery import Choice
 
-def find_feeds(address: str) -> list[Choice]:
+
+def find_feeds(address: str) -> list["Choice"]:
     """The feed at an address, or those that the page there offers. Never empty."""
+    from reader.fetch.discovery import discover  # which a refresh need not load
+
     with Children() as children:
         return discover(
             address,

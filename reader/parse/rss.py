@@ -81,6 +81,11 @@ FEED = (
     ' xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">{}</feed>'
 )
 
+# feedparser only trims a body, unless it mends signs of a wrong decoding. Looking for those takes it a tenth
+# of a long article's time, so such a body is shown to it only if it has any.
+LONG_BODY = 300
+MISDECODED = re.compile("[\x80-\xbf](?:(?<=[\x80-\x9f])|(?<=[\xc2-\xf4].))")
+
 MARKUP = re.compile(r"</[a-zA-Z]\w*>|<(?:br|img|p|hr)\b")
 # Tags left open, as against the "vector<int>" and "a<b" of plain text.
 OPENING = re.compile(
@@ -116,6 +121,7 @@ class Rewritten(NamedTuple):
     base: str
     body_base: str
     too_long: set[str]  # fields
+    long_bodies: dict[str, str]  # by field
     children: dict[str, list[Element]]
 
 
@@ -168,6 +174,7 @@ def _rewrite(item: Element, fields: dict[str, str], prefixes: dict[str, str], ba
     children, base = _children(item, prefixes), _rebased(base, item)
     written: list[str] = []
     chosen: dict[str, Element] = {}
+    long_bodies: dict[str, str] = {}
     for field, names in fields.items():
         sources = [children[name] for name in names.split() if name in children]
         if not sources:
@@ -182,7 +189,7 @@ def _rewrite(item: Element, fields: dict[str, str], prefixes: dict[str, str], ba
             linked = (child for child in candidates if field == "content" and child.get("src"))
             if (best := next(chain(filter(_is_filled, candidates), linked), None)) is not None:
                 chosen[field] = best
-                written.append(_single(field, best))
+                written.append(_single(field, best, long_bodies))
     about = _attributes({"rdf:about": item.get("rdf:about", "")})
     body = chosen.get("content", chosen.get("summary"))
     return Rewritten(
@@ -190,6 +197,7 @@ def _rewrite(item: Element, fields: dict[str, str], prefixes: dict[str, str], ba
         base=base,
         body_base=base if body is None else _rebased(base, body),
         too_long={field for field, child in chosen.items() if xml.TOO_LONG in child.attrib},
+        long_bodies=long_bodies,
         children=children,
     )
 
@@ -232,7 +240,8 @@ def _is_filled(element: Element) -> bool:
     return bool(len(element) or xml.text_in(element) or xml.TOO_LONG in element.attrib)
 
 
-def _single(field: str, element: Element) -> str:
+def _single(field: str, element: Element, long_bodies: dict[str, str]) -> str:
+    """It adds to `long_bodies` a text that it leaves out."""
     if field in ("title", "summary", "content"):
         kind = element.get("type", "").lower()
         text = xml.inner_html(element, escaped="xhtml" in kind) if len(element) else element.text or ""
@@ -241,6 +250,8 @@ def _single(field: str, element: Element) -> str:
         else:
             kind = "text/plain" if kind.endswith(("text", "plain")) else UNTYPED
         given = {"type": kind, "mode": element.get("mode", ""), "src": element.get("src", "")}
+        if field != "title" and len(text) > LONG_BODY and not (given["mode"] or MISDECODED.search(text)):
+            long_bodies[field], text = text.strip(), ""
         return _element(field, given, text)
     text = xml.text_in(element)
     if field == "id":  # feedparser takes any id for an address, and edits it as one
@@ -294,9 +305,10 @@ def _draft(parsed: Parsed, shown: Rewritten, channel: Channel) -> Draft:
     link = first([*_pages(parsed), content.get("src", ""), permalink], shown.base)
     # `summary` is a copy of the content when there is none, but `summary_detail` is not.
     bodies = {"content": content, "summary": parsed.get("summary_detail", {})}
-    html: dict[str, str | limits.Limit] = {
-        field: limits.ITEM_BYTES if field in shown.too_long else _html(body, channel.atom)
+    html = {
+        field: _html(shown.long_bodies.get(field, body.get("value", "")), body.get("type"), channel.atom)
         for field, body in bodies.items()
+        if field not in shown.too_long
     }
     files = [(file["href"], file.get("type", "")) for file in _links(parsed, "enclosure")]
     topics = [tag for tag in parsed.get("tags", []) if not str(tag["scheme"]).endswith("#kind")]  # Blogger's
@@ -309,8 +321,8 @@ def _draft(parsed: Parsed, shown: Rewritten, channel: Channel) -> Draft:
         categories=[tag["label"] or tag["term"] or "" for tag in topics],
         # As written, since feedparser misreads AM, PM and named zones.
         dates=[parsed[field] for field in ("published", "created", "updated") if field in parsed],
-        content=html["content"],
-        summary=html["summary"],
+        content=html.get("content", limits.ITEM_BYTES),
+        summary=html.get("summary", limits.ITEM_BYTES),
         images=[each.get("url", "") for each in parsed.get("media_thumbnail", []) if not is_small(each)],
         enclosures=files + _media(parsed, pictures_only=bool(files)),
         base=shown.body_base if based else link or shown.base,
@@ -342,9 +354,8 @@ def _title(parsed: Parsed, atom: bool) -> str:
     return title.replace("<", "&lt;") if atom else unescape(title)  # RSS does not say how often it is escaped
 
 
-def _html(body: Parsed, atom: bool) -> str:
+def _html(text: str, kind: str | None, atom: bool) -> str:
     """Publishers put HTML where text belongs and text where HTML belongs, and sometimes escape it twice."""
-    text, kind = body.get("value", ""), body.get("type")
     if kind == "text/plain":
         return paragraphs(text)
     if MARKUP.search(text):

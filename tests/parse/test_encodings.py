@@ -1,12 +1,18 @@
 """Feeds, subscription lists and pages become text in the same way."""
 
+from base64 import b64encode
+from html import escape
+from unittest.mock import patch
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from reader.fetch.discovery import discover
-from reader.parse import opml
+from reader.parse import opml, rss
 from reader.parse.extract import extract
 from reader.parse.feed import parse
-from tests.parse.reading import URL, channel, titles
+from tests.parse.reading import URL, atom, channel, document, titles
 
 # The label, the codec that made the bytes, and the text. "#" stands for the byte 0xFF.
 LABELLED = [
@@ -66,3 +72,20 @@ def test_a_sites_page_is_read_by_its_header(site, label, codec, text):
     address = site.publish("/", encoded(page, codec), f"text/html; charset={label}")
     [choice] = discover(address, "127.0.0.1/32", lambda got: parse(got.body, got.content_type, got.url).title)
     assert choice.title == read_as(text)
+
+
+PIECES = ["<p>", "</p>", "word", " ", "\n", "\xa0", "&amp;", "é", "’", "Ã©", "Ã", "â\x80\x99", "\x92", "мост"]
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=400)
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=8).map("".join),
+    st.sampled_from(["summary", "content"]),
+    st.sampled_from(["", 'type="html"', 'type="text"', 'mode="base64"']),
+)
+def test_a_body_reads_the_same_whether_or_not_feedparser_is_shown_it(text, field, attributes):
+    text = b64encode(text.encode()).decode() if "base64" in attributes else text
+    [item] = document(atom(f"<entry><{field} {attributes}>{escape(text)}</{field}></entry>")).items
+    shown = item.read()
+    with patch.object(rss, "LONG_BODY", 0):
+        assert item.read() == shown
