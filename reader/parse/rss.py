@@ -81,8 +81,8 @@ FEED = (
     ' xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">{}</feed>'
 )
 
-# feedparser only trims a body, unless it mends signs of a wrong decoding. Looking for those takes it a tenth
-# of a long article's time, so such a body is shown to it only if it has any.
+# feedparser only trims a body, unless it has a `mode` or signs of a wrong decoding. Its search for those
+# takes a tenth of the time to read an article, so a long body that has neither is kept from it.
 LONG_BODY = 300
 MISDECODED = re.compile("[\x80-\xbf](?:(?<=[\x80-\x9f])|(?<=[\xc2-\xf4].))")
 
@@ -189,7 +189,10 @@ def _rewrite(item: Element, fields: dict[str, str], prefixes: dict[str, str], ba
             linked = (child for child in candidates if field == "content" and child.get("src"))
             if (best := next(chain(filter(_is_filled, candidates), linked), None)) is not None:
                 chosen[field] = best
-                written.append(_single(field, best, long_bodies))
+                attributes, text = _single(field, best)
+                if field in ("summary", "content") and _is_long_and_clean(attributes, text):
+                    long_bodies[field], text = text.strip(), ""
+                written.append(_element(field, attributes, text))
     about = _attributes({"rdf:about": item.get("rdf:about", "")})
     body = chosen.get("content", chosen.get("summary"))
     return Rewritten(
@@ -240,8 +243,12 @@ def _is_filled(element: Element) -> bool:
     return bool(len(element) or xml.text_in(element) or xml.TOO_LONG in element.attrib)
 
 
-def _single(field: str, element: Element, long_bodies: dict[str, str]) -> str:
-    """It adds to `long_bodies` a text that it leaves out."""
+def _is_long_and_clean(attributes: dict[str, str], text: str) -> bool:
+    return len(text) > LONG_BODY and not attributes["mode"] and not MISDECODED.search(text)
+
+
+def _single(field: str, element: Element) -> tuple[dict[str, str], str]:
+    """The attributes and the text to show."""
     if field in ("title", "summary", "content"):
         kind = element.get("type", "").lower()
         text = xml.inner_html(element, escaped="xhtml" in kind) if len(element) else element.text or ""
@@ -249,15 +256,12 @@ def _single(field: str, element: Element, long_bodies: dict[str, str]) -> str:
             kind = "text/html"
         else:
             kind = "text/plain" if kind.endswith(("text", "plain")) else UNTYPED
-        given = {"type": kind, "mode": element.get("mode", ""), "src": element.get("src", "")}
-        if field != "title" and len(text) > LONG_BODY and not (given["mode"] or MISDECODED.search(text)):
-            long_bodies[field], text = text.strip(), ""
-        return _element(field, given, text)
+        return {"type": kind, "mode": element.get("mode", ""), "src": element.get("src", "")}, text
     text = xml.text_in(element)
     if field == "id":  # feedparser takes any id for an address, and edits it as one
         permalink = WEB.match(text) and "false" not in map(str.lower, element.attrib.values())
-        return _element(field, {} if permalink else {"isPermaLink": "false"}, text)
-    return _element(field, {}, text[:200])  # a date, language or number
+        return {} if permalink else {"isPermaLink": "false"}, text
+    return {}, text[:200]  # a date, language or number
 
 
 def _listed(field: str, element: Element, base: str) -> str:
