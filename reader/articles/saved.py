@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef
 from django.db.models.expressions import Combinable
 
 from reader.articles import events
-from reader.articles.query import Holdings, of_kinds, page_of_events
+from reader.articles.query import Holdings, page_of_events
 from reader.models import User
 
 
@@ -20,9 +20,8 @@ def listed(holdings: Holdings, *, archive: bool = False) -> np.ndarray:
 
 def tagged(holdings: Holdings, tag: str) -> np.ndarray:
     """A mask of the saved articles, done or not, that have the tag as it is stored."""
-    log = holdings.events
-    ids = np.intersect1d(holdings.tags.get(tag, []), log["article"][of_kinds(log, "saved")])
-    return holdings.corpus.mask(holdings.corpus.rows(ids))
+    corpus = holdings.corpus
+    return corpus.mask(corpus.rows(holdings.tags.get(tag, []))) & holdings.marked("saved")
 
 
 def counts(holdings: Holdings) -> Counter[str]:

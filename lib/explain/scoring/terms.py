@@ -34,7 +34,7 @@ class Column:
 
     def at(self, rows: np.ndarray | slice = EVERY_ROW) -> np.ndarray:
         if self.by_name and self.which is not None:
-            return self.values.take(self.which[rows], mode="clip")
+            return self.values.take(self.which[rows])
         return self.values[rows]
 
 
