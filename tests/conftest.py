@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from reader.models import User
 from reader.ranking.cache import cache_of
-from tests.reading import newsstand
+from tests.reading import began, newsstand
 from tests.site import Site
 
 pytest_plugins = ["tests.no_skips"]
@@ -28,6 +28,7 @@ def _empty_cache():
     """A rolled-back test leaves its readers' ids and versions to the next."""
     cache_of.cache_clear()
     cache.clear()
+    began.cache_clear()
 
 
 @pytest.fixture

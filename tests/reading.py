@@ -1,6 +1,7 @@
 """A reader with feeds, filled through the real ingest path."""
 
 from datetime import timedelta
+from functools import cache
 
 from django.utils import timezone
 
@@ -14,15 +15,21 @@ from reader.subscriptions.following import subscribe
 from tests.site import rss
 
 SUBJECTS = ["telescope", "harbour", "violin", "glacier", "bakery", "railway", "orchard", "chess"]
+MINUTE = timedelta(minutes=1)
+
+
+@cache
+def began():
+    """When the running test made its first items."""
+    return timezone.now()
 
 
 def items(name, titles, hours_apart=1.0):
     """RSS items, newest first. A title may be a dict of elements instead."""
+    # In whole minutes from the first, so that feeds made in a row tie on date even if a second ticks between.
+    now = began() + (timezone.now() - began()) // MINUTE * MINUTE
     return [
-        {
-            "link": f"https://{name}.example/{n}",
-            "pubDate": timezone.now() - timedelta(hours=(n + 1) * hours_apart),
-        }
+        {"link": f"https://{name}.example/{n}", "pubDate": now - timedelta(hours=(n + 1) * hours_apart)}
         | (title if isinstance(title, dict) else {"title": title})
         for n, title in enumerate(titles)
     ]
