@@ -4,12 +4,14 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from django.db import connection
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from reader.articles.query import Scope
 from reader.models import Subscription, User
 
 LATE = timedelta(minutes=10)
+UNFETCHED = Q(feed__fetched_at=None, feed__next_fetch_at__isnull=False)  # as `condition` counts them
 
 
 class Condition(NamedTuple):
@@ -47,5 +49,16 @@ def failing_in(user: User, scope: Scope) -> list[Subscription]:
     """For the list of one feed or folder, which would otherwise seem merely quiet."""
     if not (scope.feed or scope.folder):
         return []
-    failing = user.subscriptions.filter(paused=False).exclude(feed__error="").select_related("feed")
-    return list(failing.filter(feed=scope.feed) if scope.feed else failing.filter(folder=scope.folder))
+    return list(_fetched_for(user, scope).exclude(feed__error="").select_related("feed"))
+
+
+def awaited_in(user: User, scope: Scope, feeds: Condition) -> bool:
+    """Whether a feed that could add to this list has yet to be fetched. `feeds` are all of the reader's."""
+    if not (feeds.unfetched and (scope.feed or scope.folder)):
+        return feeds.unfetched > 0
+    return _fetched_for(user, scope).filter(UNFETCHED).exists()
+
+
+def _fetched_for(user: User, scope: Scope) -> QuerySet[Subscription]:
+    own = Q(feed=scope.feed) if scope.feed else Q(folder=scope.folder)
+    return user.subscriptions.filter(own, paused=False)

@@ -307,12 +307,18 @@ def test_a_mark_and_an_outdated_shelf_wake_the_task(signed_in, user, feeds, monk
     assert woken == [user.pk] * 2 and CurrentShelf(user).stored
 
 
-def test_the_end_of_an_edition_says_when_feeds_are_still_to_be_fetched(signed_in, user):
-    alder = follow(user, "alder", 3)
-    subscribe(user, "https://slow.example/rss")
-    assert "You’re caught up." in signed_in.get(f"/?feed={alder.pk}").text
-    for page in signed_in.get("/").text, signed_in.post("/further/", {"next": "/", "size": 25}).text:
+def test_the_end_of_an_edition_says_when_its_own_feeds_are_still_to_be_fetched(signed_in, user):
+    def endings(path):
+        return signed_in.get(path).text, signed_in.post("/further/", {"next": path, "size": 25}).text
+
+    alder, _ = follow(user, "alder", 3, "Trees"), follow(user, "coast", 3, "Sea")
+    subscribe(user, "https://slow.example/rss", folder="Trees")
+    for page in endings(f"/?feed={alder.pk}") + endings("/?folder=Sea"):
+        assert "You’re caught up." in page
+    for page in endings("/") + endings("/?folder=Trees"):
         assert "You’re caught up so far." in page and "add a feed</a>, or see" not in page
+    signed_in.post("/skip/", {"folder": "Sea"})
+    assert "Nothing is unread here." in signed_in.get("/?folder=Sea").text
     Feed.objects.update(fetched_at=timezone.now())
-    page = signed_in.get("/").text
-    assert "You’re caught up." in page and "Nothing else is unread here." in page
+    for page in endings("/") + endings("/?folder=Trees"):
+        assert "You’re caught up." in page and "Nothing else is unread here." in page

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from reader.errors import Refusal
 from reader.fetch.address import credentials, tidy, with_credentials_of, without_credentials
+from reader.ingest.health import UNFETCHED
 from reader.ingest.visit import find_feeds
 from reader.models import Feed, Subscription
 from reader.ranking.cache import holdings_of
@@ -129,10 +130,8 @@ def _followed(request: Request) -> QuerySet[Subscription]:
 
 
 def _due(request: Request) -> QuerySet[Subscription]:
-    unfetched = Q(feed__fetched_at=None, feed__next_fetch_at__isnull=False)  # as the shelf counts them
-    return request.user.subscriptions.filter(
-        Q(feed__next_fetch_at__lte=timezone.now()) | unfetched, paused=False
-    )
+    due = Q(feed__next_fetch_at__lte=timezone.now()) | UNFETCHED
+    return request.user.subscriptions.filter(due, paused=False)
 
 
 def add(request: Request) -> HttpResponse:

@@ -13,7 +13,7 @@ from reader.articles.previews import previews_of
 from reader.articles.query import EVERYTHING
 from reader.articles.visits import note_shown
 from reader.errors import Refusal
-from reader.ingest.health import condition, failing_in
+from reader.ingest.health import awaited_in, condition, failing_in
 from reader.models import User
 from reader.ranking.edition import Edition
 from reader.ranking.shelf import CurrentShelf
@@ -40,9 +40,11 @@ class Drawn(NamedTuple):
 
 @require_safe
 def shelf(request: Request) -> HttpResponse:
-    feeds = condition(request.user)  # first, or a feed stored meanwhile would be neither awaited nor shown
-    page, current = ShelfPage.named_by(request.GET), CurrentShelf(request.user)
-    drawn = _kept(current, page, feeds.unfetched > 0)
+    page, feeds = ShelfPage.named_by(request.GET), condition(request.user)
+    # Before the shelf, or a feed stored meanwhile would be neither awaited nor shown.
+    awaited = awaited_in(request.user, page.scope, feeds)
+    current = CurrentShelf(request.user)
+    drawn = _kept(current, page, awaited)
     context = {"current": current, "here": page._replace(shown=[]).path}
     if drawn:
         context |= {"feeds": feeds, "failing": failing_in(request.user, page.scope)}
@@ -59,8 +61,8 @@ def further(request: Request) -> HttpResponse:
     if not (page := ShelfPage.pressed_on(request)):
         raise Refusal("Only the shelf has editions.")
     size = min(number(request.POST, "size") or 0, MOST_CARDS)
-    context = _edition(CurrentShelf(request.user), page, size, [])
-    context["fetching"] = condition(request.user).unfetched > 0
+    awaited = awaited_in(request.user, page.scope, condition(request.user))
+    context = _edition(CurrentShelf(request.user), page, size, []) | {"awaited": awaited}
     return render(request, "parts/further.html", context)
 
 
@@ -85,17 +87,17 @@ def draw_ahead(user_id: int, **signal: object) -> None:
                 sidebar(user, "/", current)
 
 
-def _kept(current: CurrentShelf, page: ShelfPage, fetching: bool) -> Drawn | None:
-    return kept(current, (page, fetching), lambda: _draw(current, page, fetching))
+def _kept(current: CurrentShelf, page: ShelfPage, awaited: bool) -> Drawn | None:
+    return kept(current, (page, awaited), lambda: _draw(current, page, awaited))
 
 
-def _draw(current: CurrentShelf, page: ShelfPage, fetching: bool) -> Drawn | None:
+def _draw(current: CurrentShelf, page: ShelfPage, awaited: bool) -> Drawn | None:
     """None for a reader who follows nothing."""
     if not current.snapshot.feeds:
         return None
     page = page._replace(shown=page.shown[:MOST_CARDS])
     context = _edition(current, page, max(current.user.edition_size - len(page.shown), 0), page.shown)
-    context |= {"title": scope_title(current.user, page.scope), "fetching": fetching}
+    context |= {"title": scope_title(current.user, page.scope), "awaited": awaited}
     if context["untaught"] and page.scope == EVERYTHING and not page.seen:
         context["offers"] = on_offer(current.snapshot, FIRST_OFFERS)
     parts = (render_to_string(f"parts/{name}.html", context) for name in ("edition_line", "shelf"))
