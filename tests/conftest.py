@@ -24,8 +24,8 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(autouse=True)
-def _empty_cache():
-    """A rolled-back test leaves its readers' ids and versions to the next."""
+def _empty_caches():
+    """A rolled-back test leaves its readers' ids and versions, and its first date, to the next."""
     cache_of.cache_clear()
     cache.clear()
     began.cache_clear()

@@ -49,16 +49,14 @@ def failing_in(user: User, scope: Scope) -> list[Subscription]:
     """For the list of one feed or folder, which would otherwise seem merely quiet."""
     if not (scope.feed or scope.folder):
         return []
-    return list(_fetched_for(user, scope).exclude(feed__error="").select_related("feed"))
+    return list(_unpaused_in(user, scope).exclude(feed__error="").select_related("feed"))
 
 
-def awaited_in(user: User, scope: Scope, feeds: Condition) -> bool:
-    """Whether a feed that could add to this list has yet to be fetched. `feeds` are all of the reader's."""
-    if not (feeds.unfetched and (scope.feed or scope.folder)):
-        return feeds.unfetched > 0
-    return _fetched_for(user, scope).filter(UNFETCHED).exists()
+def any_unfetched_in(user: User, scope: Scope) -> bool:
+    return _unpaused_in(user, scope).filter(UNFETCHED).exists()
 
 
-def _fetched_for(user: User, scope: Scope) -> QuerySet[Subscription]:
+def _unpaused_in(user: User, scope: Scope) -> QuerySet[Subscription]:
+    """The scope is a feed or a folder."""
     own = Q(feed=scope.feed) if scope.feed else Q(folder=scope.folder)
     return user.subscriptions.filter(own, paused=False)

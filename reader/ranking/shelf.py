@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.functional import cached_property
 
 from explain.scoring.variety import FRONT_PAGE
-from reader.articles.query import Holdings
+from reader.articles.query import Holdings, Scope
 from reader.models import Card, Shelf, Subscription, User
 from reader.models.prepared import Prepared
 from reader.models.users import shelf_of
@@ -43,7 +43,7 @@ class CurrentShelf:
         else:
             self.version = shelf.version
         self.scored_at = shelf.scored_at if self.stored else None
-        self._latest = shelf.version
+        self._latest, self._fetched = shelf.version, shelf.fetched_version
 
     @cached_property
     def holdings(self) -> Holdings:
@@ -57,6 +57,12 @@ class CurrentShelf:
     @cached_property
     def ranking(self) -> Ranking:
         return cache_of(self.user.pk).ranking(self.snapshot)
+
+    def holds_back(self, scope: Scope) -> bool:
+        """Whether articles of this scope have arrived, and wait for the refresh to end."""
+        if self.version >= self._fetched:
+            return False
+        return not self.snapshot.corpus.holds(self.holdings.corpus.ids[self.holdings.within(scope)]).all()
 
     @classmethod
     def including(cls, user: User, ids: list[int]) -> Self:

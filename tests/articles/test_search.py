@@ -223,7 +223,7 @@ def test_the_hourly_task_compacts_the_index_and_loses_nothing(user, feed, monkey
     assert matching(user, "w899x3") == [ids[3]]
 
 
-@settings(derandomize=True, max_examples=300)
+@settings(derandomize=True, deadline=None, database=None, max_examples=300)
 @given(st.lists(st.sampled_from(["\u1112\u1161\u11ab", "か\u3099", "ｶﾞ", "e\u0301", "ß", "…", "™", " ", "a"])))
 def test_a_match_is_marked_in_its_place_after_letters_that_fold_to_more_or_fewer(pieces):
     before = "".join(pieces * 3)

@@ -307,10 +307,16 @@ def test_a_mark_and_an_outdated_shelf_wake_the_task(signed_in, user, feeds, monk
     assert woken == [user.pk] * 2 and CurrentShelf(user).stored
 
 
-def test_the_end_of_an_edition_says_when_its_own_feeds_are_still_to_be_fetched(signed_in, user):
-    def endings(path):
-        return signed_in.get(path).text, signed_in.post("/further/", {"next": path, "size": 25}).text
+@pytest.fixture
+def endings(signed_in):
+    """An edition's end comes with its page, and again with each further card."""
+    return lambda path: (
+        signed_in.get(path).text,
+        signed_in.post("/further/", {"next": path, "size": 25}).text,
+    )
 
+
+def test_the_end_of_an_edition_says_when_its_own_feeds_are_still_to_be_fetched(signed_in, user, endings):
     alder, _ = follow(user, "alder", 3, "Trees"), follow(user, "coast", 3, "Sea")
     subscribe(user, "https://slow.example/rss", folder="Trees")
     for page in endings(f"/?feed={alder.pk}") + endings("/?folder=Sea"):
@@ -322,3 +328,17 @@ def test_the_end_of_an_edition_says_when_its_own_feeds_are_still_to_be_fetched(s
     Feed.objects.update(fetched_at=timezone.now())
     for page in endings("/") + endings("/?folder=Trees"):
         assert "You’re caught up." in page and "Nothing else is unread here." in page
+
+
+def test_a_list_is_not_called_finished_while_the_shelf_holds_back_its_articles(user, feeds, endings):
+    elm = subscribe(user, "https://elm.example/rss", folder="New").feed
+    bring_up_to_date(user)
+    Feed.objects.filter(pk=feeds[0].pk).update(leased_until=timezone.now() + timedelta(hours=1))
+    ingest(elm, rss({"title": "Zeppelin lands"}))
+    for page in endings("/?folder=New") + endings(f"/?feed={elm.pk}"):
+        assert "You’re caught up so far." in page and "Zeppelin" not in page
+    for page in endings("/?folder=Sea"):
+        assert "You’re caught up." in page
+    Feed.objects.update(leased_until=None)
+    for page in endings("/?folder=New"):
+        assert "You’re caught up." in page and "Zeppelin" in page

@@ -10,10 +10,10 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from reader.articles.previews import previews_of
-from reader.articles.query import EVERYTHING
+from reader.articles.query import EVERYTHING, Scope
 from reader.articles.visits import note_shown
 from reader.errors import Refusal
-from reader.ingest.health import awaited_in, condition, failing_in
+from reader.ingest.health import Condition, any_unfetched_in, condition, failing_in
 from reader.models import User
 from reader.ranking.edition import Edition
 from reader.ranking.shelf import CurrentShelf
@@ -41,9 +41,7 @@ class Drawn(NamedTuple):
 @require_safe
 def shelf(request: Request) -> HttpResponse:
     page, feeds = ShelfPage.named_by(request.GET), condition(request.user)
-    # Before the shelf, or a feed stored meanwhile would be neither awaited nor shown.
-    awaited = awaited_in(request.user, page.scope, feeds)
-    current = CurrentShelf(request.user)
+    current, awaited = _awaiting(request.user, page.scope, feeds)
     drawn = _kept(current, page, awaited)
     context = {"current": current, "here": page._replace(shown=[]).path}
     if drawn:
@@ -61,8 +59,8 @@ def further(request: Request) -> HttpResponse:
     if not (page := ShelfPage.pressed_on(request)):
         raise Refusal("Only the shelf has editions.")
     size = min(number(request.POST, "size") or 0, MOST_CARDS)
-    awaited = awaited_in(request.user, page.scope, condition(request.user))
-    context = _edition(CurrentShelf(request.user), page, size, []) | {"awaited": awaited}
+    current, awaited = _awaiting(request.user, page.scope, condition(request.user))
+    context = _edition(current, page, size, []) | {"awaited": awaited}
     return render(request, "parts/further.html", context)
 
 
@@ -85,6 +83,17 @@ def draw_ahead(user_id: int, **signal: object) -> None:
             with timezone.override(user.time_zone or None):
                 _kept(current, ShelfPage(EVERYTHING, [], []), condition(user).unfetched > 0)
                 sidebar(user, "/", current)
+
+
+def _awaiting(user: User, scope: Scope, feeds: Condition) -> tuple[CurrentShelf, bool]:
+    """The shelf, and whether this scope of it is incomplete until fetching ends.
+
+    Feeds are read first, or one stored meanwhile would be neither awaited nor shown.
+    """
+    if not (scope.feed or scope.folder):
+        return CurrentShelf(user), feeds.unfetched > 0
+    unfetched, current = feeds.unfetched > 0 and any_unfetched_in(user, scope), CurrentShelf(user)
+    return current, unfetched or current.holds_back(scope)
 
 
 def _kept(current: CurrentShelf, page: ShelfPage, awaited: bool) -> Drawn | None:
