@@ -49,6 +49,10 @@ class Scope(NamedTuple):
     feed: int | None = None
     subject: str = ""
 
+    @property
+    def has_every_feed(self) -> bool:
+        return not (self.feed or self.folder)
+
 
 EVERYTHING = Scope()
 
@@ -190,7 +194,7 @@ class Holdings:
 
     def within(self, scope: Scope) -> np.ndarray:
         corpus, within = self.corpus, self.corpus.followed
-        if scope.feed or scope.folder:
+        if not scope.has_every_feed:
             in_folder = (pk for pk, feed in self.feeds.items() if feed.folder == scope.folder)
             within = within & corpus.in_feeds([scope.feed] if scope.feed else in_folder)
         if scope.subject:

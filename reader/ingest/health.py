@@ -47,7 +47,7 @@ def condition(user: User | None = None) -> Condition:
 
 def failing_in(user: User, scope: Scope) -> list[Subscription]:
     """For the list of one feed or folder, which would otherwise seem merely quiet."""
-    if not (scope.feed or scope.folder):
+    if scope.has_every_feed:
         return []
     return list(_unpaused_in(user, scope).exclude(feed__error="").select_related("feed"))
 

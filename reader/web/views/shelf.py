@@ -90,7 +90,7 @@ def _awaiting(user: User, scope: Scope, feeds: Condition) -> tuple[CurrentShelf,
 
     Feeds are read first, or one stored meanwhile would be neither awaited nor shown.
     """
-    if not (scope.feed or scope.folder):
+    if scope.has_every_feed:
         return CurrentShelf(user), feeds.unfetched > 0
     unfetched, current = feeds.unfetched > 0 and any_unfetched_in(user, scope), CurrentShelf(user)
     return current, unfetched or current.holds_back(scope)
